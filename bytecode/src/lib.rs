@@ -1,0 +1,1 @@
+//! Gambol's instructions, types, bundle format and verifier.

@@ -1,0 +1,1 @@
+//! Compiles Gambol source text to bytecode.

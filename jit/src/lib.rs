@@ -1,0 +1,1 @@
+//! Turns verified Gambol bytecode into machine code with Cranelift.

@@ -1,0 +1,1 @@
+//! Gambol, a statically typed, class-based scripting language for games.

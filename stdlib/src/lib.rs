@@ -1,0 +1,1 @@
+//! Gambol's built-in names: their source, and the Rust behind their primitives.

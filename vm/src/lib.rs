@@ -1,0 +1,1 @@
+//! Gambol's heap, interpreter and world.
