@@ -1,0 +1,11 @@
+//! The limits on what the compiler accepts. Each is far above real use, and past each the refusal is quick.
+
+/// The largest source file, in bytes.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// How deeply brackets, blocks, strings, type arguments, prefix operators and lambdas may nest in one another.
+pub const MAX_NESTING: usize = 256;
+
+/// The height of the tallest expression tree. Each link of a chain such as `a + b + c`, `a.b().c()` or `else if` adds
+/// a level, so a pass that recurses into expressions has to grow its stack as it goes.
+pub const MAX_EXPRESSION_HEIGHT: usize = 50_000;

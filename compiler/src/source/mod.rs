@@ -1,0 +1,9 @@
+//! Source text, places in it, and the names that it holds.
+
+mod map;
+mod names;
+mod span;
+
+pub use map::{Position, SourceFile, SourceMap};
+pub use names::{Names, Symbol};
+pub use span::{FileId, Span};
