@@ -10,7 +10,6 @@ use rustc_hash::FxBuildHasher;
 pub struct Symbol(Spur);
 
 /// The names of one compilation. `names[symbol]` is a name's text, which the lexer has put in NFC.
-#[derive(Debug)]
 pub struct Names(Rodeo<Spur, FxBuildHasher>);
 
 impl Names {
