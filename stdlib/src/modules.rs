@@ -25,4 +25,8 @@ pub const MODULES: &[(&str, &str)] = modules![
     core.map,
     core.set,
     core.random,
+    std.collections,
+    std.ease,
+    std.json,
+    std.noise,
 ];
