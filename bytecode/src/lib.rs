@@ -1,1 +1,23 @@
-//! Gambol's instructions, types, bundle format and verifier.
+//! Gambol's bytecode: the contract between the compiler and everything that runs a program.
+//!
+//! A [`Unit`] is a typed, register-based program. It is deliberately small. Structs, tuples, optionals and most enums
+//! are spread over [`Scalar`] registers, and closures, states, prefabs and waiting functions are plain classes and
+//! functions, so neither the verifier nor a back end knows about any of them.
+
+#![forbid(unsafe_code)]
+
+pub mod arithmetic;
+pub mod flow;
+mod function;
+mod ids;
+mod instruction;
+pub mod limits;
+mod types;
+mod unit;
+pub mod world;
+
+pub use function::{Block, Function, Step};
+pub use ids::*;
+pub use instruction::{Exit, Instr, Literal, Regs};
+pub use types::{EnumType, Member, Referent, Scalar, StructType, Type, TypeError, Types, Variant, VectorKind};
+pub use unit::{Class, ClassKind, Field, Global, Import, Method, Site, Test, Unit};
