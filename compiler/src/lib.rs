@@ -1,6 +1,8 @@
 //! Compiles Gambol source text to bytecode.
 
 pub mod diagnostics;
+pub mod hir;
 pub mod limits;
 pub mod source;
+mod stack;
 pub mod syntax;
