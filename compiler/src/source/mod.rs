@@ -1,5 +1,6 @@
 //! Source text, places in it, and the names that it holds.
 
+mod decode;
 mod map;
 mod names;
 mod span;
