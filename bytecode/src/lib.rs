@@ -7,6 +7,8 @@
 #![forbid(unsafe_code)]
 
 pub mod arithmetic;
+pub mod assemble;
+pub mod disassemble;
 pub mod flow;
 mod function;
 mod ids;
@@ -14,10 +16,14 @@ mod instruction;
 pub mod limits;
 mod types;
 mod unit;
+mod verify;
 pub mod world;
 
+pub use assemble::assemble;
+pub use disassemble::disassemble;
 pub use function::{Block, Function, Step};
 pub use ids::*;
 pub use instruction::{Exit, Instr, Literal, Regs};
 pub use types::{EnumType, Member, Referent, Scalar, StructType, Type, TypeError, Types, Variant, VectorKind};
 pub use unit::{Class, ClassKind, Field, Global, Import, Method, Site, Test, Unit};
+pub use verify::{Verified, VerifyError, verify};
