@@ -5,9 +5,11 @@
 
 mod code;
 mod nearest;
+mod render;
 
 pub use code::{Code, Severity};
 pub use nearest::nearest;
+pub use render::{Format, Report};
 
 use crate::source::Span;
 

@@ -6,5 +6,5 @@ mod names;
 mod span;
 
 pub use map::{Position, SourceFile, SourceMap};
-pub use names::{Names, Symbol};
+pub use names::{Names, Symbol, normalised};
 pub use span::{FileId, Span};

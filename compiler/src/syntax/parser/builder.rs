@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use chumsky::input::{Checkpoint, Cursor};
 use chumsky::inspector::Inspector;
-use unicode_normalization::UnicodeNormalization;
 
 use super::habits;
 use super::lookahead::Ahead;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::limits::{MAX_EXPRESSION_HEIGHT, MAX_NESTING};
-use crate::source::{Names, Span};
+use crate::source::{Names, Span, normalised};
 use crate::syntax::ast::*;
 use crate::syntax::token::{Kind, Token};
 
@@ -129,9 +128,7 @@ impl<'a> Builder<'a> {
 
     /// The name that is written at `span`.
     pub fn name(&mut self, span: Span) -> Name {
-        let text = self.text(span);
-        let symbol =
-            if text.is_ascii() { self.names.intern(text) } else { self.names.intern(&text.nfc().collect::<String>()) };
+        let symbol = self.names.intern(&normalised(self.text(span)));
         Name { symbol, span }
     }
 
