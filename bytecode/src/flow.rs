@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Block, BlockId, Function, Id, Instr, Reg, Table, limits};
+use crate::{Block, BlockId, Exit, Function, Id, Instr, Reg, Table, limits};
 
 /// For each block, the blocks that lead to it, once for each way.
 pub fn predecessors(function: &Function) -> Table<BlockId, SmallVec<[BlockId; 4]>> {
@@ -18,14 +18,19 @@ pub fn predecessors(function: &Function) -> Table<BlockId, SmallVec<[BlockId; 4]
 
 /// The blocks that can be reached, each before those that it leads to (loops aside), a branch's `then` first.
 pub fn reverse_postorder(function: &Function) -> Vec<BlockId> {
-    let mut seen = vec![false; function.blocks.len()];
+    reverse_postorder_by(function.blocks.len(), |block| &function.blocks[block].exit)
+}
+
+/// As [`reverse_postorder`], for `count` blocks that are kept in another form.
+pub fn reverse_postorder_by<'a>(count: usize, exit_of: impl Fn(BlockId) -> &'a Exit) -> Vec<BlockId> {
+    let mut seen = vec![false; count];
     let mut order = Vec::with_capacity(seen.len());
-    let mut path = vec![(BlockId::ENTRY, function.blocks[BlockId::ENTRY].exit.targets())];
+    let mut path = vec![(BlockId::ENTRY, exit_of(BlockId::ENTRY).targets())];
     seen[BlockId::ENTRY.index()] = true;
     while let Some((block, targets)) = path.last_mut() {
         match targets.next_back() {
             Some(target) if std::mem::replace(&mut seen[target.index()], true) => {}
-            Some(target) => path.push((target, function.blocks[target].exit.targets())),
+            Some(target) => path.push((target, exit_of(target).targets())),
             None => {
                 order.push(*block);
                 path.pop();
@@ -154,7 +159,7 @@ impl RegSet {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Exit, Scalar, Step};
+    use crate::{Scalar, Step};
 
     /// `r1 = r0; while r0 { r2 = r1; r1 = r2 }; return r3`
     fn looping() -> Function {

@@ -8,6 +8,7 @@
 
 pub mod arithmetic;
 pub mod assemble;
+pub mod bundle;
 pub mod disassemble;
 pub mod flow;
 mod function;
