@@ -1,0 +1,68 @@
+//! Inserts the `Spend` instructions.
+//!
+//! A function pays on entry for its longest path outside loops, and a loop pays for its longest pass at the start of
+//! each. One unit of fuel is about one instruction.
+
+use gambol_bytecode::{BlockId, Instr, SiteId, Step, Table};
+
+use super::graph::{Graph, filled};
+use super::shape::{Dominators, Loops};
+
+/// A function without calls and with no more work than this is paid for by the `Spend` of its caller.
+const FREE_WORK: u32 = 64;
+
+/// Makes every cycle spend fuel, given that the blocks will be put in `order`.
+pub fn insert_spends(graph: &mut Graph, order: &[BlockId]) {
+    graph.blocks.values_mut().iter_mut().for_each(|node| node.steps.retain(|step| !is_spend(step)));
+    let calls = graph.instructions().any(|instr| matches!(instr, Instr::Call { .. } | Instr::CallMethod { .. }));
+    if !calls && !graph.has_cycle() && graph.size() <= FREE_WORK as usize {
+        return;
+    }
+    let loops = Loops::of(&Dominators::of(graph));
+    let work = longest_passes(graph, &loops);
+    let mut spends = filled(&graph.blocks, false);
+    spends[BlockId::ENTRY] = calls || work[BlockId::ENTRY] > FREE_WORK;
+    let mut placed = filled(&graph.blocks, false);
+    for &block in order {
+        placed[block] = true;
+        graph.blocks[block].exit.targets().for_each(|target| spends[target] |= placed[target]);
+    }
+    let sites = nearest_sites(graph, order);
+    for &block in order.iter().filter(|&&block| spends[block]) {
+        let instr = Instr::Spend { amount: work[loops.innermost[block]] };
+        graph.blocks[block].steps.insert(0, Step { instr, site: sites[block] });
+    }
+}
+
+fn is_spend(step: &Step) -> bool {
+    matches!(step.instr, Instr::Spend { .. })
+}
+
+/// For each loop, the steps and exits on the longest way through it, without those of inner loops.
+fn longest_passes(graph: &Graph, loops: &Loops) -> Table<BlockId, u32> {
+    let mut longest = filled(&graph.blocks, 0);
+    // The work done in a block's loop on reaching it. For a header, that done in the loop around its own.
+    let mut before = filled(&graph.blocks, 0);
+    for (block, node) in graph.blocks.iter() {
+        let own_loop = loops.innermost[block];
+        let after = node.steps.len() as u32 + 1 + if own_loop == block { 0 } else { before[block] };
+        longest[own_loop] = longest[own_loop].max(after);
+        for target in node.exit.targets().filter(|&target| target > block) {
+            let outermost_left = loops.around(block).take_while(|&header| !loops.contains(header, target)).last();
+            before[target] = before[target].max(outermost_left.map_or(after, |header| before[header]));
+        }
+    }
+    longest
+}
+
+/// For each block, the first site in it or after it, or failing that the last one of the function.
+fn nearest_sites(graph: &Graph, order: &[BlockId]) -> Table<BlockId, Option<SiteId>> {
+    let sites_in = |block: BlockId| graph.blocks[block].steps.iter().filter_map(|step| step.site);
+    let mut nearest = order.iter().rev().find_map(|&block| sites_in(block).next_back());
+    let mut sites = filled(&graph.blocks, None);
+    for &block in order.iter().rev() {
+        nearest = sites_in(block).next().or(nearest);
+        sites[block] = nearest;
+    }
+    sites
+}

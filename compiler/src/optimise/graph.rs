@@ -1,0 +1,239 @@
+//! The form in which passes see a function: its blocks, with parameters, and constants that belong to no block.
+//!
+//! Between passes the blocks are in reverse postorder and all can be reached. In *single-assignment form*, also:
+//!
+//! - Every register is a constant, the parameter of one block, or the result of one step.
+//! - Only a `Jump` passes arguments. Each target of a `Branch` or `Switch` has no other predecessor, so it is a place
+//!   for what is known, or has to be done, on that edge alone.
+
+use gambol_bytecode::arithmetic::Word;
+use gambol_bytecode::{Block, BlockId, Exit, Function, Id, Instr, Literal, Reg, Regs, Scalar, Step, Table};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// The body of a function. The parameters of its entry are those of the function.
+#[derive(Clone, Default)]
+pub struct Graph {
+    pub blocks: Table<BlockId, Node>,
+    pub values: Values,
+}
+
+/// A block that takes and passes values.
+#[derive(Clone)]
+pub struct Node {
+    pub parameters: Regs,
+    pub steps: Vec<Step>,
+    pub exit: Exit,
+    /// What a `Jump` gives to the parameters of its target.
+    pub arguments: Regs,
+}
+
+/// The registers of a graph.
+#[derive(Clone, Default)]
+pub struct Values {
+    pub types: Table<Reg, Scalar>,
+    literals: Table<Reg, Option<Literal>>,
+    constants: FxHashMap<(Literal, Scalar), Reg>,
+}
+
+/// For each block, those that lead to it, in order and once each.
+pub type Predecessors = Table<BlockId, SmallVec<[BlockId; 4]>>;
+
+impl Values {
+    /// Adds a register.
+    pub fn add(&mut self, scalar: Scalar) -> Reg {
+        self.literals.push(None);
+        self.types.push(scalar)
+    }
+
+    /// The one register that stands for `literal` as a `scalar`.
+    pub fn constant(&mut self, literal: Literal, scalar: Scalar) -> Reg {
+        let (literal, scalar) = match (literal, scalar) {
+            (Literal::Zero, Scalar::Int | Scalar::Float | Scalar::Bool) => return self.word_constant(0, scalar),
+            (Literal::Zero, Scalar::Vector(_)) => (Literal::Vector([0; 4]), scalar),
+            (Literal::String(_), _) => (literal, Scalar::STRING),
+            _ => (literal, scalar),
+        };
+        *self.constants.entry((literal, scalar)).or_insert_with(|| {
+            self.literals.push(Some(literal));
+            self.types.push(scalar)
+        })
+    }
+
+    /// The constant `int`, `float` or `bool` with the bits `word`.
+    pub fn word_constant(&mut self, word: u64, scalar: Scalar) -> Reg {
+        let literal = match scalar {
+            Scalar::Float => Literal::Float(word),
+            Scalar::Bool => Literal::Bool(bool::from_word(word)),
+            _ => Literal::Int(i64::from_word(word)),
+        };
+        self.constant(literal, scalar)
+    }
+
+    /// The constant `true` or `false`.
+    pub fn truth(&mut self, value: bool) -> Reg {
+        self.constant(Literal::Bool(value), Scalar::Bool)
+    }
+
+    /// The value of `reg`, if it is a constant.
+    pub fn literal(&self, reg: Reg) -> Option<Literal> {
+        self.literals[reg]
+    }
+
+    /// The bits of `reg`, if it is a constant `int`, `float` or `bool`.
+    pub fn word(&self, reg: Reg) -> Option<u64> {
+        match self.literal(reg)? {
+            Literal::Int(value) => Some(value.to_word()),
+            Literal::Float(bits) => Some(bits),
+            Literal::Bool(value) => Some(value.to_word()),
+            _ => None,
+        }
+    }
+}
+
+impl Node {
+    /// A block that does nothing but leave by `exit`.
+    pub fn leaving_by(exit: Exit) -> Self {
+        Self { parameters: Regs::new(), steps: Vec::new(), exit, arguments: Regs::new() }
+    }
+
+    /// Where this goes, if it ends in a `Jump`.
+    pub fn jump_target(&self) -> Option<BlockId> {
+        if let Exit::Jump(target) = self.exit { Some(target) } else { None }
+    }
+
+    /// The registers that are read after the last step.
+    pub fn final_reads(&self) -> impl Iterator<Item = Reg> {
+        self.exit.reads().iter().chain(&self.arguments).copied()
+    }
+
+    /// The registers that are read after the last step, to be replaced.
+    pub fn final_reads_mut(&mut self) -> impl Iterator<Item = &mut Reg> {
+        self.exit.reads_mut().iter_mut().chain(&mut self.arguments)
+    }
+
+    /// Visits each read of a register.
+    pub fn for_each_read(&self, mut visit: impl FnMut(Reg)) {
+        self.steps.iter().for_each(|step| step.instr.for_each_read(&mut visit));
+        self.final_reads().for_each(visit);
+    }
+
+    /// Visits each parameter and each result of a step.
+    pub fn for_each_write(&self, mut visit: impl FnMut(Reg)) {
+        self.parameters.iter().copied().for_each(&mut visit);
+        self.steps.iter().for_each(|step| step.instr.for_each_write(&mut visit));
+    }
+
+    /// Replaces each register, read or written.
+    pub fn rename(&mut self, mut renamed: impl FnMut(Reg) -> Reg) {
+        let mut replace = |reg: &mut Reg| *reg = renamed(*reg);
+        self.parameters.iter_mut().for_each(&mut replace);
+        for step in &mut self.steps {
+            step.instr.for_each_read_mut(&mut replace);
+            step.instr.for_each_write_mut(&mut replace);
+        }
+        self.final_reads_mut().for_each(replace);
+    }
+}
+
+impl Graph {
+    /// Takes the registers and blocks out of `function`.
+    pub fn take_from(function: &mut Function) -> Self {
+        let types = std::mem::take(&mut function.registers);
+        let node = |Block { steps, exit }| Node { steps, ..Node::leaving_by(exit) };
+        let mut graph = Self {
+            blocks: std::mem::take(&mut function.blocks).into_values().into_iter().map(node).collect(),
+            values: Values { literals: filled(&types, None), types, constants: FxHashMap::default() },
+        };
+        graph.blocks[BlockId::ENTRY].parameters = (0..function.parameter_count).map(Reg).collect();
+        graph.sort();
+        graph
+    }
+
+    /// Makes this the body of `function`, with registers numbered in the order of their first use. It must have no
+    /// constants in use, and no parameters but those of the entry.
+    pub fn store_in(self, function: &mut Function) {
+        let mut new_regs = filled(&self.values.types, None);
+        let mut registers = Table::default();
+        let block = |mut node: Node| {
+            node.rename(|reg| *new_regs[reg].get_or_insert_with(|| registers.push(self.values.types[reg])));
+            Block { steps: node.steps, exit: node.exit }
+        };
+        function.blocks = self.blocks.into_values().into_iter().map(block).collect();
+        function.registers = registers;
+    }
+
+    /// Every instruction of every block.
+    pub fn instructions(&self) -> impl Iterator<Item = &Instr> {
+        self.blocks.values().iter().flat_map(|node| &node.steps).map(|step| &step.instr)
+    }
+
+    /// The number of steps and of exits that choose, which is roughly that of the instructions that a back end makes.
+    pub fn size(&self) -> usize {
+        self.blocks.values().iter().map(|node| node.steps.len() + usize::from(node.jump_target().is_none())).sum()
+    }
+
+    /// Whether a jump leads back.
+    pub fn has_cycle(&self) -> bool {
+        self.blocks.iter().any(|(id, node)| node.exit.targets().any(|target| target <= id))
+    }
+
+    /// The blocks that lead to each block.
+    pub fn predecessors(&self) -> Predecessors {
+        let mut sources: Predecessors = self.blocks.ids().map(|_| SmallVec::new()).collect();
+        for (id, node) in self.blocks.iter() {
+            for target in node.exit.targets() {
+                if sources[target].last() != Some(&id) {
+                    sources[target].push(id);
+                }
+            }
+        }
+        sources
+    }
+
+    /// For each block, whether every path from it ends in a fault.
+    pub fn doomed_blocks(&self) -> Table<BlockId, bool> {
+        let mut doomed = filled(&self.blocks, false);
+        for (id, node) in self.blocks.iter().rev() {
+            doomed[id] = !matches!(node.exit, Exit::Return(_)) && node.exit.targets().all(|target| doomed[target]);
+        }
+        doomed
+    }
+
+    /// Puts the blocks in reverse postorder, and drops those that cannot be reached.
+    pub fn sort(&mut self) {
+        if self.blocks.len() > 1 {
+            self.arrange(&gambol_bytecode::flow::reverse_postorder_by(self.blocks.len(), |id| &self.blocks[id].exit));
+        }
+    }
+
+    /// Keeps only the blocks in `order`, in that order.
+    pub fn arrange(&mut self, order: &[BlockId]) {
+        if order.iter().copied().eq(self.blocks.ids()) {
+            return;
+        }
+        let mut new_ids = filled(&self.blocks, BlockId::ENTRY);
+        order.iter().enumerate().for_each(|(position, &id)| new_ids[id] = BlockId::from_index(position));
+        let moved = |&id: &BlockId| {
+            let mut node = self.remove(id);
+            node.exit.targets_mut().for_each(|target| *target = new_ids[*target]);
+            node
+        };
+        self.blocks = order.iter().map(moved).collect();
+    }
+
+    /// Takes the contents of a block, and leaves it empty and leading nowhere.
+    pub fn remove(&mut self, id: BlockId) -> Node {
+        std::mem::replace(&mut self.blocks[id], Node::leaving_by(Exit::Unreachable))
+    }
+}
+
+/// A table with `value` for each id of `table`.
+pub fn filled<I: Id, T, U: Clone>(table: &Table<I, T>, value: U) -> Table<I, U> {
+    vec![value; table.len()].into()
+}
+
+/// The step `dst = src`.
+pub fn copy(dst: Reg, src: Reg) -> Step {
+    Step { instr: Instr::Move { dst, src }, site: None }
+}
