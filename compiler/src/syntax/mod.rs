@@ -15,33 +15,37 @@ mod token;
 
 pub use lexer::is_name;
 
+use rustc_hash::FxHashSet;
+
 use crate::diagnostics::{Code, Diagnostic};
 use crate::source::{FileId, Names};
 
 /// Parses `text`, the decoded contents of `file`. There is always a tree, whatever is added to `diagnostics`.
 pub fn parse(file: FileId, text: &str, names: &mut Names, diagnostics: &mut Vec<Diagnostic>) -> ast::Ast {
-    let mut found = Vec::new();
+    let (mut found, mut repairs) = (Vec::new(), Vec::new());
     let (tokens, comments) = lexer::lex(file, text, &mut found);
-    let tokens = layout::arrange(tokens, text, &mut found);
+    let tokens = layout::arrange(tokens, text, &mut repairs);
     let tree = parser::parse(ast::Ast { file, comments, ..Default::default() }, text, &tokens, names, &mut found);
-    forget_echoes_of_unclosed_text(text, &mut found);
+    if !found.is_empty() {
+        forget_echoes(text, &mut found, &mut repairs);
+    }
+    found.append(&mut repairs);
     found.sort_by_key(|diagnostic| diagnostic.span.start);
     diagnostics.append(&mut found);
     tree
 }
 
-/// A missing quote turns code into text and text into code, so what the grammar makes of that line means nothing.
-fn forget_echoes_of_unclosed_text(text: &str, diagnostics: &mut Vec<Diagnostic>) {
-    let unclosed = diagnostics.iter().filter(|diagnostic| diagnostic.code == Code::UnclosedText);
-    let lines: Vec<(usize, usize)> = unclosed
-        .map(|diagnostic| {
-            let (before, after) = text.split_at(diagnostic.span.start as usize);
-            (before.rfind('\n').map_or(0, |end| end + 1), before.len() + after.find('\n').unwrap_or(after.len()))
-        })
-        .collect();
-    diagnostics.retain(|diagnostic| {
-        let offset = diagnostic.span.start as usize;
-        let line = lines.get(lines.partition_point(|&(_, end)| end < offset));
-        diagnostic.code == Code::UnclosedText || line.is_none_or(|&(start, _)| offset < start)
-    });
+/// Drops the errors that are only further signs of another on the same line.
+fn forget_echoes(text: &str, found: &mut Vec<Diagnostic>, repairs: &mut Vec<Diagnostic>) {
+    let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
+    let line = |diagnostic: &Diagnostic| line_ends.partition_point(|&end| end < diagnostic.span.start as usize);
+    let lines_with = |codes: &[Code]| -> FxHashSet<usize> {
+        found.iter().filter(|diagnostic| codes.contains(&diagnostic.code)).map(line).collect()
+    };
+    // A misplaced brace upsets the grammar too, which knows better what it wanted.
+    let misread = lines_with(&[Code::UnexpectedToken, Code::UnbalancedBracket, Code::UnclosedText]);
+    // A missing quote turns code into text and text into code, so the rest of that line means nothing.
+    let inside_out = lines_with(&[Code::UnclosedText]);
+    repairs.retain(|repair| !misread.contains(&line(repair)));
+    found.retain(|diagnostic| diagnostic.code == Code::UnclosedText || !inside_out.contains(&line(diagnostic)));
 }

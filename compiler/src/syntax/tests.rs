@@ -221,6 +221,8 @@ fn a_mistake_gives_one_error_and_spares_the_next_line() {
         "match a { 1 f() }",
         "fn inner(a: int) { g() }",
         "else { }",
+        "for i in xs f(i) }",
+        "f(1})",
     ] {
         let text = in_main(&format!("{mistake}\n    let next = 1 2"));
         let (_, diagnostics) = parse(&text);
@@ -236,6 +238,16 @@ fn a_missing_brace_is_blamed_where_it_is_missing() {
     assert_eq!(diagnostics.len(), 1, "{diagnostics:?}");
     assert!(text[..diagnostics[0].span.end as usize].ends_with("fn f() {"));
     assert_eq!(tree.items.len(), 2);
+}
+
+#[test]
+fn closing_braces_alone_are_each_reported() {
+    assert_eq!(codes("}\n  a\n}"), [Code::UnbalancedBracket, Code::Misplaced, Code::UnbalancedBracket]);
+}
+
+#[test]
+fn an_unclosed_comment_answers_for_the_braces_in_it() {
+    assert_eq!(codes("class A {\n    fn f() {\n/*  }\n}"), [Code::UnclosedText]);
 }
 
 #[test]

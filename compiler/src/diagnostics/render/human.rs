@@ -65,8 +65,6 @@ fn quotable(span: Span, sources: &SourceMap) -> Option<(FileId, Range<usize>)> {
     let nearby = &text[line_start..text.floor_char_boundary(line_start + LONGEST_QUOTED_LINE + 4)];
     let line_length = nearby.find('\n').unwrap_or(nearby.len());
     let end = text.floor_char_boundary(span.end as usize).min(line_start + line_length).max(start);
-    // An empty range at the end of a line would be drawn a column too far to the right.
-    let end = if start == end && text[start..].starts_with('\n') { end + 1 } else { end };
     (line_start < text.len() && line_length <= LONGEST_QUOTED_LINE).then_some((span.file, start..end))
 }
 

@@ -27,9 +27,13 @@ pub fn balance(tokens: Vec<Token>, text: &str, diagnostics: &mut Vec<Diagnostic>
         Repair { unclosed, unopened, diagnostics, repaired: Vec::new(), open: Vec::new(), lines: Vec::new() };
     // The lexer has balanced the braces inside each string, so those are left alone.
     let mut open_strings = 0;
-    for token in tokens {
+    let mut next_lines = tokens.iter().filter(|token| token.starts_line).peekable();
+    for &token in &tokens {
+        next_lines.next_if(|_| token.starts_line);
         if open_strings > 0 {
             repair.repaired.push(token);
+        } else if repair.closes_too_early(token, next_lines.peek().copied(), text) {
+            repair.drop_closer(token);
         } else {
             repair.take(token, text);
         }
@@ -62,12 +66,24 @@ struct Line {
 }
 
 impl Repair<'_> {
+    /// Whether `token` is a `}` within a line, after which the next line is still indented as part of the block.
+    fn closes_too_early(&self, token: Token, next_line: Option<&Token>, text: &str) -> bool {
+        let is_suspect = token.kind == Kind::CloseBrace && !token.starts_line && self.unopened > 0;
+        is_suspect
+            && self.open.last().zip(next_line).zip(self.lines.last()).is_some_and(
+                |((&(_, open_indent), next), line)| {
+                    let next_indent = indent_at(text, next.span) + usize::from(next.kind == Kind::CloseBrace);
+                    line.indent > open_indent && next_indent > open_indent
+                },
+            )
+    }
+
     fn take(&mut self, token: Token, text: &str) {
         if token.kind == Kind::End {
             while !self.open.is_empty() {
                 self.add_closer();
             }
-        } else if token.starts_line {
+        } else if token.starts_line && token.kind != Kind::Error {
             let indent = indent_at(text, token.span);
             self.close_blocks_left(token.kind, indent);
             let is_surplus = token.kind == Kind::CloseBrace
@@ -75,7 +91,9 @@ impl Repair<'_> {
                 && self.open.last().is_none_or(|&(_, open_indent)| open_indent < indent);
             let body = self.start_line(indent);
             if is_surplus {
-                return match body.filter(|&body| self.repaired[body - 1].kind != Kind::CloseBrace) {
+                return match body
+                    .filter(|&body| self.repaired[..body].last().is_some_and(|end| may_open_block(end.kind)))
+                {
                     Some(body) => self.add_opener(body, token),
                     None => self.drop_closer(token),
                 };
@@ -149,6 +167,10 @@ impl Repair<'_> {
         let diagnostic = Diagnostic::new(Code::UnbalancedBracket, closer.span, "this `}` closes nothing");
         self.diagnostics.push(diagnostic.with_fix("remove it", closer.span, ""));
     }
+}
+
+fn may_open_block(end_of_line: Kind) -> bool {
+    !matches!(end_of_line, Kind::OpenBrace | Kind::CloseBrace)
 }
 
 fn indent_at(text: &str, token: Span) -> usize {
