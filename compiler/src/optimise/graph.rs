@@ -70,6 +70,14 @@ impl Values {
         self.constant(literal, scalar)
     }
 
+    /// A register here for `reg` of `other`: the same constant, or a new one of the same type.
+    pub fn adopt(&mut self, other: &Self, reg: Reg) -> Reg {
+        match other.literal(reg) {
+            Some(literal) => self.constant(literal, other.types[reg]),
+            None => self.add(other.types[reg]),
+        }
+    }
+
     /// The constant `true` or `false`.
     pub fn truth(&mut self, value: bool) -> Reg {
         self.constant(Literal::Bool(value), Scalar::Bool)
@@ -161,6 +169,16 @@ impl Graph {
         };
         function.blocks = self.blocks.into_values().into_iter().map(block).collect();
         function.registers = registers;
+    }
+
+    /// A copy without the registers that are no longer in use.
+    pub fn compacted(&self) -> Self {
+        let mut copy = Self { blocks: self.blocks.clone(), values: Values::default() };
+        let mut new_regs = filled(&self.values.types, None);
+        for node in copy.blocks.values_mut() {
+            node.rename(|reg| *new_regs[reg].get_or_insert_with(|| copy.values.adopt(&self.values, reg)));
+        }
+        copy
     }
 
     /// Every instruction of every block.

@@ -18,8 +18,9 @@ pub fn bypass_empty_blocks(graph: &mut Graph) {
             Exit::Branch { then, otherwise, .. } if then == otherwise => Exit::Jump(then),
             other => other,
         };
+        let is_skipped = id != BlockId::ENTRY && graph.blocks[id].steps.is_empty();
         graph.blocks[id].exit = match exit {
-            Exit::Jump(target) if is_bare_return(graph, target) => graph.blocks[target].exit.clone(),
+            Exit::Jump(target) if !is_skipped && is_bare_return(graph, target) => graph.blocks[target].exit.clone(),
             other => other,
         };
         return_without_moving(graph, id);

@@ -44,6 +44,12 @@ impl Dominators {
         self.preorder[block].wrapping_sub(self.preorder[dominator]) < self.dominated[dominator]
     }
 
+    /// The one block from which the loop at `header` is entered, if there is only one.
+    pub fn preheader(&self, header: BlockId) -> Option<BlockId> {
+        let mut ways_in = self.predecessors[header].iter().copied().filter(|&source| !self.dominates(header, source));
+        ways_in.next().filter(|_| ways_in.next().is_none())
+    }
+
     /// Every block, each followed directly by all that it dominates.
     pub fn tree_order(&self) -> Vec<BlockId> {
         let mut order = vec![BlockId::ENTRY; self.preorder.len()];

@@ -1,0 +1,83 @@
+//! The values that have been computed or stored already, during a walk over a graph in reverse postorder.
+//!
+//! A value is filed under the instruction that would compute it, and the time at which the places that it reads were
+//! last written. So a store need not look for the loads that it spoils: they are never asked for again.
+
+use std::rc::Rc;
+
+use gambol_bytecode::{BlockId, Instr, Reg, Table};
+use rustc_hash::FxHashMap;
+
+use super::graph::{Graph, Values, filled};
+use super::memory::Memory;
+use super::places::Places;
+use super::shape::Dominators;
+
+/// Stands for the result in an instruction that is used as a key, and is the value of one that has no result.
+pub const ANY: Reg = Reg(u32::MAX);
+
+/// What is known at one point of the walk.
+pub struct Available<'a> {
+    memory: Memory<'a>,
+    dominators: &'a Dominators,
+    written_on_the_way: Table<BlockId, Places>,
+    block: BlockId,
+    clock: u32,
+    /// When each place was last written: at the end of each earlier block, and so far in this one.
+    last_written: Table<BlockId, Rc<[u32; Places::BITS]>>,
+    /// Each value, with the block in which it became known.
+    known: FxHashMap<(Instr, u32), (Reg, BlockId)>,
+}
+
+impl<'a> Available<'a> {
+    /// Nothing, at the start of the entry.
+    pub fn new(graph: &Graph, memory: Memory<'a>, dominators: &'a Dominators) -> Self {
+        Self {
+            written_on_the_way: memory.written_on_the_way(dominators),
+            memory,
+            dominators,
+            block: BlockId::ENTRY,
+            clock: 0,
+            last_written: filled(&graph.blocks, Rc::new([0; Places::BITS])),
+            known: FxHashMap::with_capacity_and_hasher(graph.size() / 2, <_>::default()),
+        }
+    }
+
+    /// Goes to the start of `block`, whose dominators have been walked.
+    pub fn enter(&mut self, block: BlockId) {
+        self.block = block;
+        self.last_written[block] = Rc::clone(&self.last_written[self.dominators.parent[block]]);
+        self.overwrite(self.written_on_the_way[block]);
+    }
+
+    /// Forgets what `instr` may change.
+    pub fn pass(&mut self, instr: &Instr, values: &Values) {
+        self.overwrite(self.memory.writes(instr, self.block, values));
+    }
+
+    /// The result that `instr` would have here, or [`ANY`] for a check that would pass.
+    pub fn find(&self, instr: &Instr, values: &Values) -> Option<Reg> {
+        let &(value, since) = self.known.get(&self.key(instr.clone(), values))?;
+        self.dominators.dominates(since, self.block).then_some(value)
+    }
+
+    /// Notes that `instr` would not fault here, and would give `value`.
+    pub fn remember(&mut self, instr: Instr, value: Reg, values: &Values) {
+        self.known.insert(self.key(instr, values), (value, self.block));
+    }
+
+    fn key(&self, mut instr: Instr, values: &Values) -> (Instr, u32) {
+        instr.for_each_write_mut(|reg| *reg = ANY);
+        let last_written = &self.last_written[self.block];
+        let time = self.memory.reads(&instr, values).bits().map(|bit| last_written[bit]).max();
+        (instr, time.unwrap_or(0))
+    }
+
+    fn overwrite(&mut self, places: Places) {
+        if places != Places::NONE {
+            self.clock += 1;
+            let last_written = Rc::make_mut(&mut self.last_written[self.block]);
+            places.bits().for_each(|bit| last_written[bit] = self.clock);
+        }
+    }
+}

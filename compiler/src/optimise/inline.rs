@@ -1,0 +1,147 @@
+//! Chooses the calls to inline.
+//!
+//! Functions are optimised callees first, so a callee is judged by its final size and arrives already simplified.
+
+use std::cmp::Reverse;
+
+use gambol_bytecode::{BlockId, ClassKind, Function, FunctionId, Instr, Referent, Reg, Site, SiteId, Table, Unit};
+
+use super::graph::{Graph, filled};
+use super::shape::{Dominators, Loops};
+use super::splice::{CallSite, splice};
+
+// The largest callee, by [`Graph::size`], that is inlined in each situation.
+/// No larger than the call itself, so it is inlined even on the way to a fault.
+const WRAPPER: usize = 2;
+/// Hardly larger than the call, so it does not count against the budget.
+const TINY: usize = 10;
+const ANYWHERE: usize = 24;
+const RECURSIVE: usize = 24;
+const IN_LOOP: usize = 120;
+const ONLY_CALL: usize = 120;
+const GIVEN_CLOSURE: usize = 200;
+const HOOK: usize = 2_000;
+
+/// How much any function may grow. It may also grow by its own size.
+const BUDGET: usize = 400;
+
+/// The functions that can be inlined.
+pub struct Inliner {
+    callees: Table<FunctionId, Option<Callee>>,
+    /// How many calls of each function the lowered code has.
+    call_counts: Table<FunctionId, u32>,
+}
+
+struct Callee {
+    graph: Graph,
+    size: usize,
+}
+
+/// How much more one function may grow.
+pub struct Budget {
+    left: usize,
+    /// Whether it is the loop of a phase, whose calls of hooks have not been inlined yet. Those are free.
+    awaits_hooks: bool,
+}
+
+impl Budget {
+    /// The budget of a function that starts as `graph`.
+    pub fn of(graph: &Graph) -> Self {
+        let awaits_hooks = graph.instructions().any(|instr| matches!(instr, Instr::NextTurn { .. }));
+        Self { left: BUDGET + graph.size(), awaits_hooks }
+    }
+
+    fn pay(&mut self, size: usize) -> bool {
+        self.left.checked_sub(size).map(|left| self.left = left).is_some()
+    }
+}
+
+fn calls_of(graph: &Graph, wanted: FunctionId) -> impl Iterator<Item = (BlockId, usize)> {
+    calls(graph).filter(move |call| call.2 == wanted).map(|(block, position, ..)| (block, position))
+}
+
+/// Each `Call`, with its block, its position there, its function and its arguments.
+fn calls(graph: &Graph) -> impl Iterator<Item = (BlockId, usize, FunctionId, &[Reg])> {
+    graph.blocks.iter().flat_map(|(id, node)| {
+        node.steps.iter().enumerate().filter_map(move |(position, step)| match &step.instr {
+            Instr::Call { function, arguments, .. } => Some((id, position, *function, &arguments[..])),
+            _ => None,
+        })
+    })
+}
+
+impl Inliner {
+    /// Starts with nothing to inline.
+    pub fn new(functions: &Table<FunctionId, Function>) -> Self {
+        let mut call_counts = filled(functions, 0);
+        for step in functions.values().iter().flat_map(Function::steps) {
+            if let Instr::Call { function, .. } = step.instr {
+                call_counts[function] += 1;
+            }
+        }
+        Self { callees: functions.ids().map(|_| None).collect(), call_counts }
+    }
+
+    /// Makes the optimised body of a function available to its callers, if any could want it.
+    pub fn offer(&mut self, id: FunctionId, graph: &Graph) {
+        let size = graph.size();
+        if size <= HOOK && calls_of(graph, id).next().is_none() {
+            self.callees[id] = Some(Callee { graph: graph.compacted(), size });
+        }
+    }
+
+    /// Inlines the calls in `graph` that are worth it, those in the deepest loops first. Tells whether there were any.
+    pub fn inline_calls(
+        &self,
+        graph: &mut Graph,
+        budget: &mut Budget,
+        unit: &Unit,
+        sites: &mut Table<SiteId, Site>,
+    ) -> bool {
+        let mut candidates: Vec<_> =
+            calls(graph).filter_map(|call| Some((call, self.callees[call.2].as_ref()?))).collect();
+        if candidates.is_empty() {
+            return false;
+        }
+        let depths = if graph.has_cycle() { Loops::of(&Dominators::of(graph)).depth } else { filled(&graph.blocks, 0) };
+        let doomed = graph.doomed_blocks();
+        let are_hooks = std::mem::take(&mut budget.awaits_hooks);
+        candidates.sort_by_key(|(call, callee)| (Reverse(depths[call.0]), callee.size));
+
+        let mut chosen = Vec::new();
+        for ((block, position, function, arguments), callee) in candidates {
+            let limit = match () {
+                () if doomed[block] => WRAPPER,
+                () if is_given_closure(graph, arguments, &callee.graph, unit) => GIVEN_CLOSURE,
+                () if depths[block] > 0 => IN_LOOP,
+                () if self.call_counts[function] == 1 => ONLY_CALL,
+                () => ANYWHERE,
+            };
+            if are_hooks || (callee.size <= limit && (callee.size <= TINY || budget.pay(callee.size))) {
+                chosen.push(CallSite { block, position, callee: &callee.graph });
+            }
+        }
+        splice(graph, chosen, sites)
+    }
+}
+
+/// Inlines a small function into itself once, which halves its calls. Tells whether it did.
+pub fn unroll_recursion(graph: &mut Graph, id: FunctionId, sites: &mut Table<SiteId, Site>) -> bool {
+    if graph.size() > RECURSIVE || calls_of(graph, id).next().is_none() {
+        return false;
+    }
+    let callee = &graph.compacted();
+    let chosen = calls_of(graph, id).map(|(block, position)| CallSite { block, position, callee }).collect();
+    splice(graph, chosen, sites)
+}
+
+/// Whether an object of a known class is passed as an interface, so that inlining will reveal the methods called on it.
+fn is_given_closure(graph: &Graph, arguments: &[Reg], callee: &Graph, unit: &Unit) -> bool {
+    let kind = |graph: &Graph, reg: Reg| match graph.values.types[reg].referent() {
+        Some(Referent::Object(class)) => Some(unit.classes[class].kind),
+        _ => None,
+    };
+    arguments.iter().zip(&callee.blocks[BlockId::ENTRY].parameters).any(|(&argument, &parameter)| {
+        kind(graph, argument) == Some(ClassKind::Concrete) && kind(callee, parameter) == Some(ClassKind::Interface)
+    })
+}
