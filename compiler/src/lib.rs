@@ -3,6 +3,7 @@
 pub mod diagnostics;
 pub mod hir;
 pub mod limits;
+pub mod lower;
 pub mod optimise;
 pub mod source;
 mod stack;

@@ -9,3 +9,13 @@ pub const MAX_NESTING: usize = 256;
 /// The height of the tallest expression tree. Each link of a chain such as `a + b + c`, `a.b().c()` or `else if` adds
 /// a level, so a pass that recurses into expressions has to grow its stack as it goes.
 pub const MAX_EXPRESSION_HEIGHT: usize = 50_000;
+
+/// How many types it may take to write one type out once its generic parameters are filled in, and how deeply values
+/// may lie inside one another.
+pub const MAX_TYPE_SIZE: u32 = 2_000;
+
+/// How many instances of generic functions and types a program may use.
+pub const MAX_INSTANCES: usize = 100_000;
+
+/// How many instructions all the instances of generic functions may have together.
+pub const MAX_INSTANCE_STEPS: usize = 4_000_000;

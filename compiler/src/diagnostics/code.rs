@@ -80,6 +80,14 @@ codes! {
     E600 FileTooLarge "A file is larger than the compiler accepts.",
     E601 NestedTooDeeply "Code is nested more deeply than the compiler accepts.",
 
+    // What lowering cannot build.
+    E650 ValueTooLarge "A value, an object or the arguments of a call take too much room.",
+    E651 TypeTooLarge "A type is made of too many others, or has too many supertypes.",
+    E652 TooManyInstances "Generics are used with too many different types.",
+    E653 FunctionTooLarge "A function has too much code, or keeps too many variables alive.",
+    E660 NeedsHost "A script builds an `extern` class or component, which only its host can.",
+    E661 LibraryMismatch "The library lacks something that the compiler relies on, or asks for an unknown intrinsic.",
+
     // Packages.
     E700 UnreadableSource "A file or folder of a package cannot be read.",
     E701 InvalidManifest "`gambol.toml` is malformed.",
