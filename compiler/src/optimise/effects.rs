@@ -6,9 +6,13 @@ use super::graph::Values;
 use super::places::Places;
 use super::program::Program;
 
-/// What a call of an import may change.
+/// What a call of an import may change, and so how freely it can be treated.
 #[derive(Clone, Copy, PartialEq)]
 pub enum ImportEffect {
+    /// Nothing, and it is a function of `float`s, such as `sin`, which cannot fault.
+    Mathematical,
+    /// Nothing, and its one result depends only on its arguments, which are numbers and text.
+    Repeatable,
     /// Nothing that an instruction reads.
     Nothing,
     /// The room in the collection that is its first argument.
@@ -23,12 +27,19 @@ pub enum ImportEffect {
 
 impl ImportEffect {
     /// The primitives that are named here are the runtime's own: a host's functions have a module in their name.
-    pub fn of(import: &Import) -> Self {
+    pub fn of(import: &Import, types: &Types) -> Self {
+        let is_function_of = |allowed: &[Type]| {
+            let is_pure_primitive = import.pure && !import.name.contains('.') && !import.parameters.is_empty();
+            is_pure_primitive
+                && import.parameters.iter().chain([&import.result]).all(|&ty| allowed.contains(&types[ty]))
+        };
         match import.name.as_str() {
             "list_reserve" => Self::Reserves,
             "list_append" | "list_fill" | "map_set" | "map_remove" | "map_clear" | "set_add" => Self::Resizes,
             "list_truncate" | "list_insert" | "list_remove" => Self::Rearranges,
             "random_bits" | "print_line" => Self::Nothing,
+            _ if is_function_of(&[Type::Float]) => Self::Mathematical,
+            _ if is_function_of(&[Type::Int, Type::Float, Type::Bool, Type::String]) => Self::Repeatable,
             _ if import.pure => Self::Nothing,
             _ => Self::Anything,
         }
@@ -79,6 +90,11 @@ impl Context<'_> {
         match *instr {
             Binary { op, b, .. } if op.can_fault() && values.word(b).unwrap_or(0) == 0 => Behaviour::Checks,
             GetGlobal { global, .. } if !self.has_started(global) => Behaviour::Checks,
+            CallImport { import, .. } => match self.program.import_effects[import] {
+                ImportEffect::Mathematical => Behaviour::Computes,
+                ImportEffect::Repeatable => Behaviour::Checks,
+                _ => Behaviour::Acts,
+            },
             Const { .. } | Move { .. } | Unary { .. } | Binary { .. } | Same { .. } => Behaviour::Computes,
             MakeVector { .. } | GetLane { .. } | WithLane { .. } | Lanewise { .. } | Dot { .. } => Behaviour::Computes,
             IsPresent { .. } | IsInstance { .. } => Behaviour::Computes,
@@ -87,8 +103,7 @@ impl Context<'_> {
             CheckVersion { .. } | CheckIndex { .. } | GetElement { .. } => Behaviour::Checks,
             New { .. } | NewCollection { .. } => Behaviour::Allocates,
             SetField { .. } | SetGlobal { .. } | SetElement { .. } | Push { .. } => Behaviour::Acts,
-            Call { .. } | CallMethod { .. } | CallImport { .. } => Behaviour::Acts,
-            Fault { .. } | Spend { .. } | NextTurn { .. } => Behaviour::Acts,
+            Call { .. } | CallMethod { .. } | Fault { .. } | Spend { .. } | NextTurn { .. } => Behaviour::Acts,
         }
     }
 }
@@ -108,9 +123,9 @@ impl Program<'_> {
             GetElement { list, cell, .. } => self.places.element(types[list], cell) | Places::POSITIONS,
             Const { .. } | Move { .. } | Unary { .. } | Binary { .. } | Same { .. } | Check { .. } => Places::NONE,
             MakeVector { .. } | GetLane { .. } | WithLane { .. } | Lanewise { .. } | Dot { .. } => Places::NONE,
-            IsPresent { .. } | Unwrap { .. } | IsInstance { .. } | Cast { .. } => Places::NONE,
+            IsPresent { .. } | Unwrap { .. } | IsInstance { .. } | Cast { .. } | CallImport { .. } => Places::NONE,
             New { .. } | NewCollection { .. } | SetField { .. } | SetGlobal { .. } | SetElement { .. } => Places::ALL,
-            Push { .. } | Call { .. } | CallMethod { .. } | CallImport { .. } => Places::ALL,
+            Push { .. } | Call { .. } | CallMethod { .. } => Places::ALL,
             Fault { .. } | Spend { .. } | NextTurn { .. } => Places::ALL,
         }
     }
@@ -126,6 +141,7 @@ impl Program<'_> {
             Call { function, .. } => self.function_writes[function],
             CallMethod { method, .. } => self.method_writes[method],
             CallImport { import, ref arguments, .. } => match self.import_effects[import] {
+                ImportEffect::Mathematical | ImportEffect::Repeatable => Places::NONE,
                 ImportEffect::Nothing | ImportEffect::Reserves => Places::NONE,
                 ImportEffect::Resizes => length_of(arguments[0]),
                 ImportEffect::Rearranges => length_of(arguments[0]) | Places::POSITIONS,

@@ -8,8 +8,8 @@ use gambol_bytecode::{BlockId, Instr, SiteId, Step, Table};
 use super::graph::{Graph, filled};
 use super::shape::{Dominators, Loops};
 
-/// A function without calls and with no more work than this is paid for by the `Spend` of its caller.
-const FREE_WORK: u32 = 64;
+/// The most work that goes without a `Spend` of its own, as in a short function that calls nothing.
+pub const FREE_WORK: u32 = 64;
 
 /// Makes every cycle spend fuel, given that the blocks will be put in `order`.
 pub fn insert_spends(graph: &mut Graph, order: &[BlockId]) {

@@ -34,7 +34,7 @@ impl<'a> Program<'a> {
         let mut program = Self {
             unit,
             places: PlaceMap::of(unit),
-            import_effects: unit.imports.values().iter().map(ImportEffect::of).collect(),
+            import_effects: unit.imports.values().iter().map(|import| ImportEffect::of(import, &unit.types)).collect(),
             function_writes: filled(functions, Places::NONE),
             method_writes: filled(&unit.methods, Places::NONE),
             first_unstarted: Table::default(),

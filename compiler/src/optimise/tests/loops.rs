@@ -76,7 +76,7 @@ fn a_version_is_checked_only_if_the_loop_may_change_that_collection() {
 fn swapped_variables_go_through_a_spare_register() {
     let text = counting("fn f(n: int, a: int, b: int) -> int", "t: int = Move a\n a = Move b\n b = Move t", "Return a");
     let listing = listing(&optimised(&text));
-    assert!(listing.contains("r8 = Move r1; r1 = Move r2; r2 = Move r8"), "{listing}");
+    assert!(listing.contains("r6 = Move r1; r1 = Move r2; r2 = Move r6"), "{listing}");
 }
 
 #[test]
@@ -112,8 +112,8 @@ fn finishing_keeps_loops_together_and_faults_last() {
         again:
             a = Not a
             Jump test";
-    let expected = "Jump block1; block1: Spend(4); Branch r0, block5, block2; block2: Branch r0, block4, block3; \
-        block3: r0 = Not r0; Jump block1; block4: Return; block5: Fault r1; Unreachable";
+    let expected = "Jump block2; block1: Spend(4); r0 = Not r0; Jump block2; block2: Branch r0, block5, block3; \
+        block3: Branch r0, block4, block1; block4: Return; block5: Fault r1; Unreachable";
     assert_eq!(listing(&finished(assemble(text).unwrap())), expected);
 }
 

@@ -181,3 +181,22 @@ fn a_huge_function_is_optimised() {
     let text = format!("fn f(x: int, y: int, unused: int, copy: int) -> int\n{body} Return copy");
     assert_eq!(count(&optimised(&text), "Binary"), 50_000);
 }
+
+#[test]
+fn only_a_primitive_of_plain_values_is_called_once_for_equal_arguments() {
+    let calls = |import: &str, operand: &str| {
+        let text = format!(
+            "{import}
+            fn f(x: float, text: string, xs: List<int>) -> float, float
+                a: float = CallImport(primitive) {operand}
+                b: float = CallImport(primitive) {operand}
+                Return a, b"
+        );
+        count(&optimised(&text), "CallImport")
+    };
+    assert_eq!(calls("pure primitive(float) -> float", "x"), 1);
+    assert_eq!(calls("pure primitive(string) -> float", "text"), 1);
+    assert_eq!(calls("pure primitive(List<int>) -> float", "xs"), 2);
+    assert_eq!(calls("pure primitive() -> float", ""), 2);
+    assert_eq!(calls("import primitive(float) -> float", "x"), 2);
+}
