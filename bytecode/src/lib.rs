@@ -28,3 +28,6 @@ pub use instruction::{Exit, Instr, Literal, Regs};
 pub use types::{EnumType, Member, Referent, Scalar, StructType, Type, TypeError, Types, Variant, VectorKind};
 pub use unit::{Class, ClassKind, Field, Global, Import, Method, Site, Test, Unit};
 pub use verify::{Verified, VerifyError, verify};
+
+/// The message of the fault of `!` on `none`, whether an `Unwrap` or a `Check` finds it.
+pub const FORCED_NONE: &str = "`!` was used on `none`";

@@ -1,1 +1,23 @@
-//! Gambol's heap, interpreter and world.
+//! Gambol's runtime: the linker, the heap, the interpreter and the world.
+//!
+//! A verified unit is linked into a [`Program`], which a [`Backend`] runs. Both are shared, and each [`World`] owns
+//! everything that changes.
+
+pub mod abi;
+mod fault;
+mod heap;
+mod interpreter;
+mod link;
+mod machine;
+pub mod native;
+mod primitives;
+mod stack;
+mod world;
+
+pub use abi::Backend;
+pub use fault::{Fault, FaultKind, Frame};
+pub use heap::Collector;
+pub use interpreter::Interpreter;
+pub use link::{LinkError, LinkOptions, Program};
+pub use machine::{Output, Settings};
+pub use world::{StartError, World};

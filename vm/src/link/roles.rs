@@ -1,0 +1,167 @@
+//! The world's view of each class: update order, and hooks and handlers with field positions turned into offsets.
+
+use gambol_bytecode::world::{self, PhaseLoop, Role};
+use gambol_bytecode::{ClassId, FunctionId, Referent, Table, TypeId, Unit};
+
+use super::layout::Layouts;
+
+/// A function that the world calls.
+#[derive(Clone, Copy)]
+pub(crate) struct Entry {
+    pub function: FunctionId,
+    /// Whether it gives a frame, and so has to run as a task.
+    pub waits: bool,
+}
+
+impl Entry {
+    pub fn new(unit: &Unit, function: FunctionId) -> Self {
+        Self { function, waits: !unit.functions[function].results.is_empty() }
+    }
+}
+
+/// The message handlers of a component or a state.
+pub(crate) struct Handlers(Box<[(TypeId, Entry)]>);
+
+impl Handlers {
+    fn new(unit: &Unit, handlers: &[world::Handler]) -> Self {
+        let mut sorted: Box<[_]> = handlers.iter().map(|it| (it.message, Entry::new(unit, it.function))).collect();
+        sorted.sort_by_key(|handler| handler.0);
+        Self(sorted)
+    }
+
+    #[inline]
+    pub fn get(&self, message: TypeId) -> Option<Entry> {
+        self.0.binary_search_by_key(&message, |handler| handler.0).ok().map(|found| self.0[found].1)
+    }
+}
+
+pub(crate) struct ComponentInfo {
+    pub class: ClassId,
+    /// Its place in update order.
+    pub rank: usize,
+    pub order: i64,
+    pub create: Option<Entry>,
+    pub start: Option<Entry>,
+    pub destroy: Option<Entry>,
+    /// Fixed update, update, late update and draw.
+    pub phases: [Option<PhaseLoop>; 4],
+    pub handlers: Handlers,
+    /// Each `on changed`, with the words that hold the slots that it watches.
+    pub watchers: Box<[(Box<[usize]>, Entry)]>,
+    pub requirements: Box<[Requirement]>,
+    pub states: Option<StatesInfo>,
+    pub draft: Option<ClassId>,
+}
+
+pub(crate) struct Requirement {
+    pub field: usize,
+    pub word: usize,
+    pub class: ClassId,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct StatesInfo {
+    /// The word that holds the current record.
+    pub word: usize,
+    /// The class of that field.
+    pub class: ClassId,
+    pub initial: FunctionId,
+}
+
+pub(crate) struct StateInfo {
+    pub enter: Option<Entry>,
+    pub exit: Option<Entry>,
+    pub handlers: Handlers,
+}
+
+pub(crate) struct Roles {
+    components: Table<ClassId, Option<Box<ComponentInfo>>>,
+    states: Table<ClassId, Option<Box<StateInfo>>>,
+    /// The component classes, by rank.
+    pub update_order: Vec<ClassId>,
+    /// For each phase, the classes that take part in it, by rank.
+    pub phases: [Vec<ClassId>; 4],
+}
+
+impl Roles {
+    pub(super) fn new(unit: &Unit, layouts: &Layouts) -> Self {
+        let mut ranked = Vec::new();
+        let mut states = Table::default();
+        for (id, class) in unit.classes.iter() {
+            states.push(match &class.role {
+                Role::State(state) => Some(Box::new(StateInfo {
+                    enter: state.enter.map(|function| Entry::new(unit, function)),
+                    exit: state.exit.map(|function| Entry::new(unit, function)),
+                    handlers: Handlers::new(unit, &state.handlers),
+                })),
+                _ => None,
+            });
+            if let Role::Component(component) = &class.role {
+                ranked.push((id, component));
+            }
+        }
+        ranked.sort_by_key(|&(_, component)| (component.order, &component.module, component.position));
+
+        let mut components: Table<_, _> = unit.classes.ids().map(|_| None).collect();
+        let mut phases: [Vec<ClassId>; 4] = Default::default();
+        for (rank, &(class, component)) in ranked.iter().enumerate() {
+            let info = component_info(unit, layouts, class, rank, component);
+            for (classes, phase) in phases.iter_mut().zip(info.phases) {
+                classes.extend(phase.map(|_| class));
+            }
+            components[class] = Some(Box::new(info));
+        }
+        Self { components, states, update_order: ranked.iter().map(|entry| entry.0).collect(), phases }
+    }
+
+    #[inline]
+    pub fn component(&self, class: ClassId) -> Option<&ComponentInfo> {
+        self.components.get(class)?.as_deref()
+    }
+
+    #[inline]
+    pub fn state(&self, class: ClassId) -> Option<&StateInfo> {
+        self.states.get(class)?.as_deref()
+    }
+}
+
+fn component_info(
+    unit: &Unit,
+    layouts: &Layouts,
+    class: ClassId,
+    rank: usize,
+    component: &world::Component,
+) -> ComponentInfo {
+    let entry = |function| Entry::new(unit, function);
+    let object_field = |field: u32| {
+        let (layout, cell) = (&layouts.classes[class].value, unit.first_cell(class, field as usize));
+        let Some(Referent::Object(class)) = layout.cells[cell].referent() else {
+            unreachable!("the verifier checks that the fields which a component's tables name are objects")
+        };
+        (layout.offsets[cell] as usize, class)
+    };
+    let watcher =
+        |it: &world::Watcher| (it.fields.iter().map(|&field| object_field(field).0).collect(), entry(it.function));
+    let requirement = |&field: &u32| {
+        let (word, class) = object_field(field);
+        Requirement { field: field as usize, word, class }
+    };
+    let world::Phases { fixed_update, update, late_update, draw } = component.phases;
+    ComponentInfo {
+        class,
+        rank,
+        order: component.order,
+        create: component.create.map(entry),
+        start: component.start.map(entry),
+        destroy: component.destroy.map(entry),
+        phases: [fixed_update, update, late_update, draw],
+        handlers: Handlers::new(unit, &component.handlers),
+        watchers: component.watchers.iter().map(watcher).collect(),
+        requirements: component.requirements.iter().map(requirement).collect(),
+        states: component.states.map(|states| {
+            let (word, class) = object_field(states.field);
+            StatesInfo { word, class, initial: states.initial }
+        }),
+        draft: component.draft,
+    }
+}

@@ -1,0 +1,181 @@
+//! The machine: all the state of one world, and the rules for calling a script and for ending one.
+
+use std::sync::Arc;
+
+use gambol_bytecode::FunctionId;
+
+use crate::abi::{Backend, RootFrame, Trap, Turns};
+use crate::fault::{Fault, FaultKind, Outcome, Stop, Unwinding};
+use crate::heap::{Collector, Heap, Ref};
+use crate::link::Program;
+use crate::{interpreter, stack, world};
+
+/// The budgets and the seed of a world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Starts the world's random numbers.
+    pub seed: u64,
+    /// The fuel for each call from the world into a script. It needs a program that was linked as `metered`.
+    pub fuel: Option<u64>,
+    /// The limit of the heap, in bytes. It is 4 GiB by default, so a runaway script faults and the host lives.
+    pub max_memory: usize,
+    /// When the collector runs. Scripts cannot tell.
+    pub collector: Collector,
+    /// A test mode: after each step, panic unless the world's tables agree with each other.
+    pub check_invariants: bool,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let max_memory = usize::try_from(4u64 << 30).unwrap_or(usize::MAX / 2);
+        Self { seed: 0, fuel: None, max_memory, collector: Collector::Paced, check_invariants: false }
+    }
+}
+
+/// Where a world's prints and faults go.
+pub trait Output: Send {
+    /// A script printed `line`, which has no line end of its own.
+    fn print(&mut self, line: &str);
+    /// A fault ended a script. The world goes on.
+    fn fault(&mut self, fault: Fault);
+}
+
+/// The state of one world, as back ends see it. Machine code reaches the fields that [`abi`](crate::abi) lists.
+pub struct Machine {
+    pub(crate) fuel: i64,
+    pub(crate) fuel_budget: i64,
+    pub(crate) stack_limit: usize,
+    pub(crate) root_frames: *const RootFrame,
+    /// The start of `global_words`.
+    pub(crate) globals: *mut u64,
+    pub(crate) globals_started: u32,
+    pub(crate) turns: Turns,
+    pub(crate) heap: Heap,
+    pub(crate) interpreter: interpreter::Stack,
+    pub(crate) world: world::Tables,
+    /// References that Rust code holds across an allocation or a call. Whoever pushes some truncates them again.
+    pub(crate) held: Vec<Ref>,
+    pub(crate) unwinding: Option<Unwinding>,
+    /// How many calls from the world are under way, one inside another.
+    nesting: u32,
+    pub(crate) output: Box<dyn Output>,
+    /// A buffer for primitives that build text, kept for its capacity.
+    pub(crate) spare_text: String,
+    /// Lives as long as `backend`, and no longer: it must not leave the machine's own methods.
+    pub(crate) program: &'static Program,
+    backend: &'static dyn Backend,
+    _global_words: Vec<u64>,
+    _owned_backend: Arc<dyn Backend>,
+}
+
+// SAFETY: the raw pointers lead into the machine's own heap and tables, which move with it, and into the program,
+// which is `Sync`. Those into the native stack are null whenever no script is running.
+unsafe impl Send for Machine {}
+
+impl Machine {
+    pub(crate) fn new(owned_backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Self {
+        // SAFETY: the machine owns the `Arc` and drops it last, and hands out neither reference.
+        let backend: &'static dyn Backend = unsafe { &*Arc::as_ptr(&owned_backend) };
+        let program = backend.program();
+        let mut global_words = vec![0; program.global_words()];
+        let fuel_budget = settings.fuel.map_or(i64::MAX, |fuel| i64::try_from(fuel).unwrap_or(i64::MAX));
+        Self {
+            fuel: fuel_budget,
+            fuel_budget,
+            stack_limit: 0,
+            root_frames: std::ptr::null(),
+            globals: global_words.as_mut_ptr(),
+            globals_started: 0,
+            turns: Turns::NONE,
+            heap: Heap::new(program, settings),
+            interpreter: interpreter::Stack::default(),
+            world: world::Tables::new(program, settings),
+            held: Vec::new(),
+            unwinding: None,
+            nesting: 0,
+            output,
+            spare_text: String::new(),
+            program,
+            backend,
+            _global_words: global_words,
+            _owned_backend: owned_backend,
+        }
+    }
+
+    /// Calls a script function as part of the current one: a fault in it is the caller's fault too.
+    ///
+    /// While a fault is unwinding, nothing runs. That is how the world finishes its bookkeeping after a fault of depth,
+    /// fuel or memory without running any more hooks.
+    ///
+    /// # Safety
+    /// `arguments` are the words of the function's parameters, and `results` has room for its results.
+    #[inline]
+    pub(crate) unsafe fn call(&mut self, function: FunctionId, arguments: &[u64], results: &mut [u64]) -> Outcome {
+        if self.unwinding.is_some() {
+            return Err(Stop(()));
+        }
+        if stack::position() < self.stack_limit {
+            return Err(self.trap(Trap::TooDeep));
+        }
+        let backend = self.backend;
+        // SAFETY: the caller vouches for the words, and this is the back end that the machine was made for.
+        unsafe { backend.call(self, function, arguments.as_ptr(), results.as_mut_ptr()) }
+    }
+
+    /// Runs `work` as a call from the world. The outermost one gets fresh fuel, and is where every fault ends.
+    #[inline]
+    pub(crate) fn as_world<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        if self.nesting == 0 {
+            self.fuel = self.fuel_budget;
+        }
+        self.nesting += 1;
+        let result = work(self);
+        self.nesting -= 1;
+        if self.unwinding.as_ref().is_some_and(|fault| self.nesting == 0 || !fault.ends_callers()) {
+            self.report_fault();
+        }
+        result
+    }
+
+    #[cold]
+    fn report_fault(&mut self) {
+        if let Some(fault) = self.unwinding.take() {
+            self.output.fault(fault.into_fault(self.program.unit()));
+        }
+    }
+
+    /// Records a fault, unless an earlier one is still unwinding.
+    #[cold]
+    pub(crate) fn raise(&mut self, kind: FaultKind, message: String) -> Stop {
+        self.unwinding.get_or_insert_with(|| Unwinding::new(kind, message));
+        Stop(())
+    }
+
+    /// Records a mistake of the running script.
+    #[cold]
+    pub(crate) fn fault(&mut self, message: impl Into<String>) -> Stop {
+        self.raise(FaultKind::Script, message.into())
+    }
+
+    /// Pays for work that a primitive is about to do. One unit is about one instruction.
+    #[inline]
+    pub(crate) fn spend(&mut self, amount: usize) -> Outcome {
+        match i64::try_from(amount) {
+            Ok(amount) if amount <= self.fuel => self.fuel -= amount,
+            // Without a budget there is no fuel to run out of: so much work will meet the limit of memory.
+            _ if self.fuel_budget == i64::MAX => self.fuel = i64::MAX,
+            _ => return Err(self.trap(Trap::OutOfFuel)),
+        }
+        Ok(())
+    }
+
+    /// Runs `work`, then lets go of whatever it added to `held`.
+    #[inline]
+    pub(crate) fn holding<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let before = self.held.len();
+        let result = work(self);
+        self.held.truncate(before);
+        result
+    }
+}

@@ -1,0 +1,200 @@
+//! Messages: `send`, `broadcast` and `send_after`.
+//!
+//! A message travels as the words of its fields. It is boxed only if it has to outlast the call: for a task that waits
+//! for it, or for a later frame.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use gambol_bytecode::TypeId;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::assembly::Parts;
+use super::schedule::{Event, Ticket};
+use super::slab::Record;
+use super::{Clock, EntityId, Index, Key, Owner, Part, Slab};
+use crate::fault::Outcome;
+use crate::heap::{Ref, copy_words};
+use crate::link::{ComponentInfo, Program, TypeLayout};
+use crate::machine::Machine;
+
+/// A message for a later frame.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Letter {
+    recipient: u64,
+    message: Option<Ref>,
+}
+
+impl Record for Letter {
+    const OVERHEAD: usize = size_of::<(i64, u64, Index)>();
+
+    fn references(&self) -> impl Iterator<Item = Ref> {
+        self.message.into_iter()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Post {
+    pub letters: Slab<Letter>,
+    /// By due time, and then in the order sent.
+    queue: BinaryHeap<Reverse<(i64, u64, Index)>>,
+    sent: u64,
+    /// For each message that has been broadcast, the ranks of the classes that may take it.
+    audiences: FxHashMap<TypeId, Box<[usize]>>,
+}
+
+impl Post {
+    pub fn take_due(&mut self, now: i64) -> Vec<Index> {
+        let next = || self.queue.peek().is_some_and(|first| first.0.0 <= now).then(|| self.queue.pop())?;
+        std::iter::from_fn(next).map(|Reverse((.., letter))| letter).collect()
+    }
+}
+
+/// A message in flight. Its words are well typed, and the collector can see its references.
+#[derive(Clone, Copy)]
+struct Message<'a> {
+    ty: TypeId,
+    words: &'a [u64],
+}
+
+/// Whether a component of this class handles `message`, in any of its states.
+fn may_take(program: &Program, info: &ComponentInfo, message: TypeId) -> bool {
+    let records = info.states.into_iter().flat_map(|states| program.instances(states.class).iter());
+    let states = records.filter_map(|class| program.roles.state(class)).map(|state| &state.handlers);
+    states.chain([&info.handlers]).any(|handlers| handlers.get(message).is_some())
+}
+
+impl Machine {
+    /// # Safety
+    /// `words` are a value of type `ty`, whose references the collector can see.
+    pub(crate) unsafe fn send(&mut self, id: EntityId, ty: TypeId, words: &[u64]) -> Outcome {
+        let Some(entity) = self.living(id) else { return Ok(()) };
+        let (program, message) = (self.program, Message { ty, words });
+        let record = &self.world.entities[entity];
+        if let Some(only) = record.first_part.filter(|first| first.next().is_none() && !record.may_have_listeners) {
+            // With one recipient there is nothing to fix, sort or hold.
+            self.handle(only, message);
+            return Ok(());
+        }
+        let has_listeners = record.may_have_listeners;
+        let takes = |info: &ComponentInfo| info.states.is_some() || info.handlers.get(ty).is_some();
+        let mut recipients: Parts = record.parts().filter(|part| part.info(program).is_some_and(takes)).collect();
+        recipients.sort_by_key(|part| part.info(program).map(|info| info.order));
+        self.deliver(recipients, has_listeners.then_some(Event::Sent(id.to_word())), message)
+    }
+
+    /// # Safety
+    /// `words` are a value of type `ty`, whose references the collector can see.
+    pub(crate) unsafe fn broadcast(&mut self, ty: TypeId, words: &[u64]) -> Outcome {
+        let (program, world) = (self.program, &mut self.world);
+        let audience = world.post.audiences.entry(ty).or_insert_with(|| {
+            let classes = program.roles.update_order.iter().filter_map(|&class| program.roles.component(class));
+            classes.filter(|info| may_take(program, info, ty)).map(|info| info.rank).collect()
+        });
+        let recipients: Parts = audience.iter().flat_map(|&rank| world.rosters.0[rank].components()).collect();
+        self.deliver(recipients, Some(Event::Broadcast(ty)), Message { ty, words })
+    }
+
+    /// Runs the handlers of `recipients`, then resumes the tasks that were listening for `event` before the first ran.
+    fn deliver(&mut self, recipients: Parts, event: Option<Event>, message: Message) -> Outcome {
+        let mut listeners = SmallVec::<[Ticket; 2]>::new();
+        if let Some(event) = event {
+            let waiting = self.world.schedule.waiting_for(event, &self.world.tasks);
+            listeners
+                .extend(waiting.iter().copied().filter(|it| self.world.tasks[it.task].awaited == Some(message.ty)));
+            let passed_over = waiting.len();
+            self.spend(passed_over)?;
+        }
+        self.spend(recipients.len())?;
+        let boxed = if listeners.is_empty() { None } else { Some(self.box_message(message)?) };
+        self.holding(|machine| {
+            machine.held.extend(boxed);
+            listeners.iter().for_each(|ticket| machine.task_mut(ticket.task).promised_messages += 1);
+            let mut consumed = false;
+            machine.visit_parts(recipients, |machine, part| consumed = consumed || machine.handle(part, message));
+            for ticket in listeners {
+                if consumed { machine.break_promise(ticket, event) } else { machine.wake(ticket, boxed) }
+            }
+        });
+        Ok(())
+    }
+
+    /// A listener was spared by `destroy` for the sake of a message that was then consumed, so it is cancelled now.
+    fn break_promise(&mut self, ticket: Ticket, event: Option<Event>) {
+        if !ticket.is_current(&self.world.tasks) {
+            return;
+        }
+        let promised = &mut self.task_mut(ticket.task).promised_messages;
+        *promised = promised.saturating_sub(1);
+        let is_gone = matches!(event, Some(Event::Sent(id)) if self.world.entities.find(Key::from_word(id)).is_none());
+        if is_gone {
+            self.cancel_listener(ticket);
+        }
+    }
+
+    /// Cancels the tasks that wait for the messages of an entity that is gone.
+    pub(super) fn cancel_listeners(&mut self, id: EntityId) {
+        for ticket in self.world.schedule.take_waiting_for(Event::Sent(id.to_word())) {
+            self.cancel_listener(ticket);
+        }
+    }
+
+    fn cancel_listener(&mut self, ticket: Ticket) {
+        let tasks = &self.world.tasks;
+        if ticket.is_current(tasks) && tasks[ticket.task].promised_messages == 0 {
+            self.cancel(tasks.key(ticket.task));
+        }
+    }
+
+    /// Runs the handler that a component has for a message now, and tells whether that consumed it.
+    #[inline]
+    fn handle(&mut self, component: Part, message: Message) -> bool {
+        let roles = &self.program.roles;
+        let Some(info) = component.info(self.program).filter(|_| component.is_alive()) else { return false };
+        let of_state = self.current_state(component).and_then(|record| {
+            Some((roles.state(record.class())?.handlers.get(message.ty)?, Owner::State(component, record)))
+        });
+        let handler = of_state.or_else(|| Some((info.handlers.get(message.ty)?, Owner::Component(component))));
+        // SAFETY: the handler is its owner's own, for messages of this type.
+        handler.is_some_and(|(entry, owner)| unsafe { self.run_entry(entry, owner, message.words) })
+    }
+
+    fn box_message(&mut self, message: Message) -> Outcome<Ref> {
+        let layout @ TypeLayout::Boxed(_) = self.program.type_layout(message.ty) else {
+            return Err(self.fault("a collection is not a message"));
+        };
+        let boxed = self.allocate_zeroed(layout.allocation(message.ty))?;
+        // SAFETY: the box has room for a value of this type after its header.
+        unsafe { copy_words(message.words, boxed.words().add(1)) };
+        Ok(boxed)
+    }
+
+    /// # Safety
+    /// `words` are a value of type `ty`, whose references the collector can see.
+    pub(crate) unsafe fn send_after(&mut self, id: EntityId, seconds: f64, ty: TypeId, words: &[u64]) -> Outcome {
+        let due = self.world.clocks.after(Clock::Game, seconds).map_err(|why| self.fault(why))?;
+        let Some(due) = due.filter(|_| self.living(id).is_some()) else { return Ok(()) };
+        let letter = Letter { recipient: id.to_word(), message: Some(self.box_message(Message { ty, words })?) };
+        let post = &mut self.world.post;
+        post.sent += 1;
+        post.queue.push(Reverse((due, post.sent, post.letters.insert(&mut self.heap, letter))));
+        Ok(())
+    }
+
+    /// Sends a delayed message that has come due.
+    pub(super) fn deliver_letter(&mut self, letter: Index) {
+        let Letter { recipient, message } = self.world.post.letters[letter];
+        if let Some(boxed) = message
+            && let TypeLayout::Boxed(value) = self.program.type_layout(boxed.ty())
+        {
+            // SAFETY: a box holds a value of its type after its header, never changes, and is held by its letter.
+            let sent = self.as_world(|machine| unsafe {
+                let words = std::slice::from_raw_parts(boxed.words().add(1), value.words);
+                machine.send(Key::from_word(recipient), boxed.ty(), words)
+            });
+            sent.unwrap_or_default();
+        }
+        self.world.post.letters.remove(&mut self.heap, letter);
+    }
+}

@@ -1,0 +1,265 @@
+//! The world: entities, components, messages, states, tasks and the frame that drives them.
+//!
+//! Its state is the heap and the flat [`Tables`] here. Scripts run in the middle of nearly every operation, and may
+//! start any other, so all of this module keeps three rules:
+//!
+//! 1. An operation fixes its recipients first, in `Machine::held` or as keys, and checks each again at its turn.
+//! 2. Tables are consistent whenever a script runs. Only [`Key`]s are kept across one, never indices.
+//! 3. Bookkeeping does not stop for a fault. While one that ends its callers is unwinding, scripts simply do not run.
+
+mod assembly;
+mod clock;
+mod ending;
+mod entity;
+mod frame;
+mod invariants;
+mod message;
+mod part;
+mod prefab;
+mod roster;
+mod schedule;
+mod slab;
+mod state;
+mod task;
+mod task_runner;
+mod wait;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use gambol_bytecode::{FunctionId, Scalar};
+
+pub(crate) use self::clock::Clock;
+use self::clock::Clocks;
+use self::entity::Entity;
+pub(crate) use self::entity::EntityId;
+use self::message::Post;
+use self::part::PartQueue;
+pub(crate) use self::part::{NEXT_PART, Part};
+use self::roster::Rosters;
+use self::schedule::Schedule;
+pub(crate) use self::slab::Key;
+use self::slab::{Index, Slab};
+use self::task::{Activity, Task};
+pub(crate) use self::task::{Owner, TaskId};
+use crate::abi::Backend;
+use crate::heap::Heap;
+use crate::link::{Entry, Program};
+use crate::machine::{Machine, Output, Settings};
+use crate::stack::NativeStack;
+
+/// Everything about a world that is not in its heap.
+pub(crate) struct Tables {
+    pub clocks: Clocks,
+    pub seed: u64,
+    pub random: Option<[u64; 4]>,
+    pub quit_requested: bool,
+    pub activity: Activity,
+
+    entities: Slab<Entity>,
+    entities_created: u64,
+    /// The living entities that have a name, by its hash and then oldest first.
+    named: BTreeSet<(u32, u64, Index)>,
+    /// Entities whose hooks come back on when the next phase begins.
+    reenabled: Vec<EntityId>,
+    rosters: Rosters,
+    unstarted: PartQueue,
+    /// Components that could not start because they were disabled, all older than those in `unstarted`.
+    dormant: PartQueue,
+    dormant_may_start: bool,
+    changed_slots: PartQueue,
+
+    post: Post,
+    tasks: Slab<Task>,
+    schedule: Schedule,
+    /// Branches that were woken while another branch of their task was running.
+    overdue_branches: Vec<TaskId>,
+    /// The task of `main` or of a test, which it is a fault to cancel.
+    lead_task: Option<TaskId>,
+}
+
+impl Tables {
+    pub fn new(program: &Program, settings: &Settings) -> Self {
+        Self {
+            clocks: Clocks::default(),
+            seed: settings.seed,
+            random: None,
+            quit_requested: false,
+            activity: Activity::default(),
+            entities: Slab::default(),
+            entities_created: 0,
+            named: BTreeSet::new(),
+            reenabled: Vec::new(),
+            rosters: Rosters::new(program),
+            unstarted: PartQueue::default(),
+            dormant: PartQueue::default(),
+            dormant_may_start: false,
+            changed_slots: PartQueue::default(),
+            post: Post::default(),
+            tasks: Slab::default(),
+            schedule: Schedule::default(),
+            overdue_branches: Vec::new(),
+            lead_task: None,
+        }
+    }
+
+    /// Marks what a slice of each large table refers to, and tells whether any goes on beyond it.
+    pub fn shade_records(&self, heap: &mut Heap, range: Range<usize>) -> bool {
+        self.entities.shade(heap, &range) | self.tasks.shade(heap, &range) | self.post.letters.shade(heap, &range)
+    }
+
+    /// Marks the parts that wait for a phase. These queues have no barrier, so they are read at once.
+    pub fn shade_queues(&self, heap: &mut Heap) {
+        for queue in [&self.unstarted, &self.dormant, &self.changed_slots] {
+            queue.parts().iter().for_each(|part| heap.shade(part.object()));
+        }
+    }
+}
+
+/// Why a world did not start.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum StartError {
+    /// A global's initial expression faulted. The fault has gone to the [`Output`].
+    Faulted,
+    /// The settings have a budget of fuel, but the program was not linked as `metered`.
+    NotMetered,
+    /// The system refused the memory for a stack.
+    NoStack(std::io::Error),
+}
+
+impl fmt::Display for StartError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Faulted => f.write_str("a global faulted while it started"),
+            Self::NotMetered => f.write_str("a budget of fuel needs a program that was linked to count fuel"),
+            Self::NoStack(cause) => write!(f, "there is no memory for the scripts' stack: {cause}"),
+        }
+    }
+}
+
+impl std::error::Error for StartError {}
+
+/// One running game: globals, entities, tasks and clocks. It shares only its program, and can move between threads.
+pub struct World {
+    machine: Box<Machine>,
+    stack: NativeStack,
+    check_invariants: bool,
+}
+
+impl World {
+    /// Makes a world, and starts its globals.
+    pub fn new(backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Result<Self, StartError> {
+        if settings.fuel.is_some() && !backend.program().is_metered() {
+            return Err(StartError::NotMetered);
+        }
+        let mut world = Self {
+            machine: Box::new(Machine::new(backend, settings, output)),
+            stack: NativeStack::new().map_err(StartError::NoStack)?,
+            check_invariants: settings.check_invariants,
+        };
+        if world.run(Machine::start_globals) { Ok(world) } else { Err(StartError::Faulted) }
+    }
+
+    /// The program that it runs.
+    pub fn program(&self) -> &Program {
+        self.machine.program
+    }
+
+    /// Runs `main`, if there is one, to its end or its first wait.
+    pub fn start_main(&mut self) {
+        self.start_lead(self.program().unit().main);
+    }
+
+    /// Runs the test at `index` of the unit's tests, if there is one, to its end or its first wait.
+    pub fn start_test(&mut self, index: usize) {
+        self.start_lead(self.program().unit().tests.get(index).map(|test| test.function));
+    }
+
+    fn start_lead(&mut self, function: Option<FunctionId>) {
+        if let Some(function) = function {
+            let entry = Entry::new(self.program().unit(), function);
+            self.run(|machine| machine.start_lead_task(entry));
+        }
+    }
+
+    /// Whether `main`, or the test, has started and is still waiting.
+    pub fn is_lead_waiting(&self) -> bool {
+        self.machine.world.lead_task.is_some_and(|task| !self.machine.has_ended(task))
+    }
+
+    /// If `main`, or the test, is still waiting, ends it with a fault that says `why` and points at its wait.
+    pub fn abandon_lead(&mut self, why: &str) {
+        self.run(|machine| machine.abandon_lead_task(why));
+    }
+
+    /// Whether no further step can run any script, so that whatever waits will wait for ever.
+    pub fn is_stalled(&self) -> bool {
+        self.machine.is_stalled()
+    }
+
+    /// Whether a script has called `quit()`.
+    pub fn quit_requested(&self) -> bool {
+        self.machine.world.quit_requested
+    }
+
+    /// The number of steps taken.
+    pub fn frame(&self) -> u64 {
+        self.machine.world.clocks.frame
+    }
+
+    /// Runs one frame, given the seconds of real time that have passed. A negative or NaN `dt` counts as zero.
+    pub fn step(&mut self, dt: f64) {
+        self.run(|machine| machine.step(dt));
+    }
+
+    /// Runs the `on draw` hooks.
+    pub fn draw(&mut self) {
+        self.run(Machine::draw);
+    }
+
+    /// The bytes that count against the limit of memory, garbage included.
+    pub fn memory_in_use(&self) -> usize {
+        self.machine.heap.footprint
+    }
+
+    /// Frees all garbage now, in one pause. Scripts cannot tell.
+    pub fn collect_garbage(&mut self) {
+        self.machine.collect_fully();
+    }
+
+    /// Every way from the host into scripts goes through here.
+    fn run<R>(&mut self, work: impl FnOnce(&mut Machine) -> R) -> R {
+        let machine = &mut *self.machine;
+        let result = self.stack.run(|limit| {
+            machine.stack_limit = limit;
+            work(machine)
+        });
+        if self.check_invariants {
+            self.machine.check_invariants();
+        }
+        result
+    }
+}
+
+impl Machine {
+    /// Starts each global in turn, and tells whether all did.
+    fn start_globals(&mut self) -> bool {
+        let unit = self.program.unit();
+        let mut first_word = 0;
+        unit.globals.values().iter().all(|global| {
+            let mut value = vec![0; Scalar::total_words(unit.types.cells(global.ty))];
+            // SAFETY: the verifier has checked that the function takes nothing and gives the global's cells. Globals
+            // lie one after another, and the collector cannot run between the call's end and the copy.
+            let started = self.as_world(|machine| unsafe {
+                let outcome = machine.call(global.start, &[], &mut value);
+                outcome.map(|()| crate::heap::copy_words(&value, machine.globals.add(first_word))).is_ok()
+            });
+            first_word += value.len();
+            self.globals_started += u32::from(started);
+            started
+        })
+    }
+}
