@@ -46,6 +46,12 @@ pub unsafe trait Backend: Send + Sync {
     ) -> Outcome;
 }
 
+/// The outcome of machine code that says whether it `faulted`, and has recorded the fault if so.
+#[inline]
+pub fn outcome(faulted: bool) -> Outcome {
+    if faulted { Err(Stop(())) } else { Ok(()) }
+}
+
 /// Byte offsets of what machine code reads and writes directly.
 pub mod offsets {
     use std::mem::offset_of;

@@ -1,6 +1,6 @@
 //! What the call graph says about each function, so that back ends can leave out checks and roots.
 
-use gambol_bytecode::{FunctionId, Id, ImportId, Instr, Table, Unit};
+use gambol_bytecode::{FunctionId, Id, ImportId, Instr, MethodId, Table, Unit};
 
 use super::dispatch::Hierarchy;
 use super::{Effects, LinkedImport};
@@ -8,6 +8,7 @@ use super::{Effects, LinkedImport};
 pub(super) struct CallFacts {
     pub may_run_early: Table<FunctionId, bool>,
     pub may_collect: Table<FunctionId, bool>,
+    pub method_may_collect: Table<MethodId, bool>,
 }
 
 impl CallFacts {
@@ -39,8 +40,12 @@ impl CallFacts {
 
         let callers = calls.iter().map(|&(caller, callee)| (callee, caller)).collect();
         let starts = unit.globals.values().iter().map(|global| global.start.index()).collect();
-        let reach = |edges, from| reachable(world + 1, edges, from).into_iter().take(functions).collect();
-        Self { may_run_early: reach(calls, starts), may_collect: reach(callers, allocating) }
+        let (early, collecting) = (reachable(world + 1, calls, starts), reachable(world + 1, callers, allocating));
+        Self {
+            may_run_early: early[..functions].to_vec().into(),
+            may_collect: collecting[..functions].to_vec().into(),
+            method_may_collect: collecting[functions..world].to_vec().into(),
+        }
     }
 }
 

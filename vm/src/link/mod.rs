@@ -140,6 +140,11 @@ impl Program {
         self.calls.may_collect[function]
     }
 
+    /// Whether the collector can run during a call of `method`, on any class.
+    pub fn method_may_collect(&self, method: MethodId) -> bool {
+        self.calls.method_may_collect[method]
+    }
+
     /// Every concrete class that has `method`, in order, with its function.
     pub fn implementations(&self, method: MethodId) -> &[(ClassId, FunctionId)] {
         self.hierarchy.implementations(method)

@@ -1,0 +1,111 @@
+//! Calls of functions, methods and primitives.
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::types::I64;
+use cranelift_codegen::ir::{InstBuilder, Signature, Value};
+use gambol_bytecode::{FunctionId, ImportId, Instr, MethodId, Reg};
+use gambol_vm::abi::{Trap, offsets};
+
+use super::Translator;
+use crate::backend::CodeSlot;
+use crate::compiler::Effort;
+use crate::emitter::{Address, Callee, Cell, STATUS, Values, script_signature};
+use crate::runtime::{Service, address_of};
+
+/// How a script function is reached.
+enum Target {
+    Itself,
+    Compiled(usize),
+    Loaded(Value),
+}
+
+impl Translator<'_> {
+    /// Faults if the stack is used up. A function that calls no other cannot go deeper, and the world checks for itself.
+    pub(super) fn check_depth(&mut self) {
+        if self.function.steps().any(|step| matches!(step.instr, Instr::Call { .. } | Instr::CallMethod { .. })) {
+            let position = self.emit.ins().get_stack_pointer(I64);
+            let limit = self.emit.load_from_machine(I64, offsets::STACK_LIMIT);
+            let has_room = self.emit.ins().icmp(IntCC::UnsignedGreaterThanOrEqual, position, limit);
+            self.require(has_room, Trap::TooDeep);
+        }
+    }
+
+    pub(super) fn call(&mut self, results: &[Reg], function: FunctionId, arguments: &[Reg]) {
+        let shared = self.around.shared;
+        let slot = shared.function_slot(function);
+        let target = match slot.get() {
+            _ if function == self.id => Target::Itself,
+            0 => {
+                let slot = self.emit.address(address_of(slot));
+                self.load_code(slot, Service::Compile(function), |this| this.emit.address(address_of(shared)))
+            }
+            code => Target::Compiled(code),
+        };
+        self.call_script(results, target, arguments);
+    }
+
+    pub(super) fn call_method(&mut self, results: &[Reg], method: MethodId, arguments: &[Reg]) {
+        let (shared, dispatch) = (self.around.shared, self.program.dispatch(method));
+        if let [(_, only)] = *self.program.implementations(method) {
+            return self.call(results, only, arguments);
+        }
+        let skipped = dispatch.first_class as usize * size_of::<CodeSlot>();
+        let slots = self.emit.address(address_of(shared.method_slots(method).as_ptr()).wrapping_sub(skipped));
+        let class = self.class_of(self.values[arguments[0]]);
+        let distance = self.emit.ins().imul_imm_u(class, size_of::<CodeSlot>() as i64);
+        let slot = self.emit.ins().iadd(slots, distance);
+        let target = self.load_code(slot, Service::Dispatch { shared: address_of(shared), method }, |_| class);
+        self.call_script(results, target, arguments);
+    }
+
+    /// Reads a [`CodeSlot`], which `service` fills if it is empty.
+    fn load_code(&mut self, slot: Value, service: Service, operand: impl FnOnce(&mut Self) -> Value) -> Target {
+        let code = self.emit.load(I64, Address(slot, 0));
+        let compile = |this: &mut Self| {
+            let operand = operand(this);
+            this.request_answer(service, Some(operand))
+        };
+        Target::Loaded(self.usually(code, |_| code, compile))
+    }
+
+    fn call_script(&mut self, results: &[Reg], target: Target, arguments: &[Reg]) {
+        let signature = script_signature(self.cells(arguments), self.cells(results));
+        let arguments = self.values_of(arguments);
+        let returned = self.with_roots(|this| match target {
+            Target::Itself => this.emit.call_direct(signature, Callee::Itself, &arguments),
+            Target::Compiled(code) => this.call_code(signature, code, &arguments),
+            Target::Loaded(code) => this.emit.call_indirect(signature, code, &arguments),
+        });
+        self.known.forget_contents();
+        self.pass_on_fault(returned[0]);
+        self.assign(results, &returned[1..]);
+    }
+
+    /// Calls machine code that exists already. A huge function may well need a region of its own, where none is near.
+    pub(super) fn call_code(&mut self, signature: Signature, code: usize, arguments: &[Value]) -> Values {
+        if self.around.effort == Effort::Full && self.around.memory.is_near(code) {
+            return self.emit.call_direct(signature, Callee::Near(code), arguments);
+        }
+        let code = self.emit.address(code);
+        self.emit.call_indirect(signature, code, arguments)
+    }
+
+    pub(super) fn call_import(&mut self, results: &[Reg], import: ImportId, arguments: &[Reg]) {
+        let import = self.program.import(import);
+        let (argument_cells, result_cells) = (self.cells(arguments), self.cells(results));
+        let bytes_of = |cells: &[Cell]| cells.iter().map(|cell| cell.bytes).sum::<usize>();
+        let results_start = bytes_of(&argument_cells);
+        let words = self.frame.words(&mut self.emit, results_start + bytes_of(&result_cells));
+        self.emit.store_cells(argument_cells, &self.values_of(arguments), Address(words, 0));
+
+        let status = self.with_roots(|this| {
+            let (machine, linked) = (this.emit.machine(), this.emit.address(address_of(import)));
+            let result_words = this.emit.ins().iadd_imm_u(words, results_start as i64);
+            this.emit.call_rust(import.code as *const (), &[machine, linked, words, result_words], &[STATUS])[0]
+        });
+        self.known.forget_contents();
+        self.pass_on_fault(status);
+        let returned = self.emit.load_cells(result_cells, Address(words, results_start));
+        self.assign(results, &returned);
+    }
+}
