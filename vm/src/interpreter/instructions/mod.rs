@@ -1,0 +1,222 @@
+//! The interpreter's private instructions.
+//!
+//! An instruction is a type that spells an expression tree, such as `Set<AddFloat<MulFloat<Slot, Const>, Slot>>`. Each
+//! kind of node is declared once, in [`values`] or [`statements`], and from a tree of them follow both the code that
+//! runs it and the [`Pattern`] by which the translator finds a use for it. So fusing one more shape takes one more
+//! entry in the [`table`], and cannot change what a program means.
+//!
+//! In code, an instruction is its opcode and then the operands of its nodes, in the order in which they run. A tuple
+//! of instructions is a *run*, which executes them all for one dispatch. It replaces only the first one's opcode, so a
+//! jump can still lead to any of the others.
+
+/// Declares nodes: `Name[constants]<Inputs>(their values) with (operands)`, then for a value its type, then the
+/// [`Kind`] that it stands for and what it does. The inputs run first, in order, and then the operands are read.
+macro_rules! nodes {
+    ($role:ident, $cursor:ident; $(
+        $(#[$doc:meta])*
+        $name:ident $([$($constant:ident: $constant_type:ty),*])? <$($child:ident: $bound:ident),*> ($($input:ident),*)
+            $(with ($($operand:ident: $operand_type:ty),*))? $(-> $bits:ty)? as $kind:expr => $body:expr;
+    )*) => {$(
+        $(#[$doc])*
+        pub(super) struct $name<$($(const $constant: $constant_type,)*)? $($child),*>(PhantomData<($($child,)*)>);
+
+        impl<$($(const $constant: $constant_type,)*)? $($child: $bound),*> $role
+            for $name<$($($constant,)*)? $($child),*>
+        {
+            nodes!(@$role $cursor, $kind, [$($child),*], $($bits,)? {
+                $(let $input = $child::evaluate($cursor)?;)*
+                $($(let $operand: $operand_type = $cursor.operand();)*)?
+                $body
+            });
+        }
+    )*};
+    (@Value $cursor:ident, $kind:expr, [$($child:ident),*], $bits:ty, $body:block) => {
+        type Bits = $bits;
+        const PATTERN: Pattern = Pattern { kind: $kind, words: <$bits>::WORDS, inputs: &[$($child::PATTERN),*] };
+
+        #[inline(always)]
+        fn evaluate($cursor: &mut Cursor) -> Outcome<$bits> {
+            Ok($body)
+        }
+    };
+    (@Instruction $cursor:ident, $kind:expr, [$($child:ident),*], $body:block) => {
+        const FORM: Form = Form::Tree(Pattern { kind: $kind, words: 0, inputs: &[$($child::PATTERN),*] });
+
+        #[inline(always)]
+        fn execute($cursor: &mut Cursor) -> Flow $body
+    };
+}
+
+mod statements;
+mod table;
+mod values;
+
+use gambol_bytecode::arithmetic::{BinaryOp, LaneOp, UnaryOp};
+
+pub(super) use self::table::{FINISH, FORMS, MOVES, run};
+use super::cursor::{Bits, Cursor};
+use super::stack::Frame;
+use crate::abi::{Outcome, Stop};
+
+/// The number of words in a node that takes any number, and has it as an operand.
+pub(super) const ANY: usize = usize::MAX;
+/// The most words for which a node that takes any number has a form of its own.
+pub(super) const FEW: usize = 3;
+
+/// What a node does. Each is documented where it is declared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Slot,
+    Keep,
+    Const,
+    Unary(UnaryOp),
+    Binary(BinaryOp),
+    Quotient,
+    Remainder,
+    ShiftedQuotient,
+    MaskedRemainder,
+    Splat { of_ints: bool },
+    Vector { of_ints: bool, lanes: usize },
+    Lane { of_ints: bool },
+    WithLane { of_ints: bool },
+    Lanewise { of_ints: bool, op: LaneOp },
+    Dot { lanes: usize },
+    Unwrap,
+    IsInstance,
+    Cast,
+    Field,
+    Global,
+    Version,
+    Element,
+    Cell,
+
+    Set,
+    SetField { is_reference: bool },
+    SetGlobal,
+    SetElement { is_reference: bool },
+    SetCell { is_reference: bool },
+    Push,
+    PushWords,
+    New { words: usize },
+    NewZeroed,
+    NextTurn,
+    Call,
+    CallMethod,
+    CallPrimitive,
+    CallPrimitiveSpreading { words: usize },
+    ReturnWord,
+    Return { words: usize },
+    Finish,
+    Jump,
+    Branch { when: bool },
+    Switch,
+    Check,
+    CheckIndex,
+    CheckVersion,
+    CheckStarted,
+    Spend,
+    Fault,
+    Unreachable,
+}
+
+/// A tree of nodes.
+#[derive(Clone, Copy)]
+pub(super) struct Pattern {
+    pub kind: Kind,
+    /// The words of the node's value, if it has one.
+    pub words: usize,
+    pub inputs: &'static [Pattern],
+}
+
+/// What an instruction stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Tree(Pattern),
+    /// Trees that follow each other, by opcode. With a `target`, the last of them jumps to a tree with that opcode.
+    Run {
+        parts: &'static [u32],
+        target: Option<u32>,
+    },
+}
+
+/// Why an instruction did not go on to the next.
+enum Break {
+    Jumped,
+    Faulted,
+    /// The function that was called from outside has returned its results to this frame.
+    Finished(Frame),
+}
+
+impl From<Stop> for Break {
+    #[inline(always)]
+    fn from(_: Stop) -> Self {
+        Self::Faulted
+    }
+}
+
+type Flow = Result<(), Break>;
+
+/// A tree that gives a value.
+trait Value {
+    type Bits: Bits;
+    const PATTERN: Pattern;
+    fn evaluate(cursor: &mut Cursor) -> Outcome<Self::Bits>;
+}
+
+/// A tree that gives one word.
+trait Word: Value<Bits = u64> {}
+
+impl<T: Value<Bits = u64>> Word for T {}
+
+/// A tree whose root is a statement, or a run of those.
+trait Instruction {
+    const FORM: Form;
+    fn execute(cursor: &mut Cursor) -> Flow;
+}
+
+/// An instruction that is in the table.
+trait Listed: Instruction {
+    const OPCODE: u32;
+}
+
+macro_rules! runs {
+    ($(($first:ident $($rest:ident)*))*) => {$(
+        impl<$first: Listed, $($rest: Listed),*> Instruction for ($first, $($rest),*) {
+            const FORM: Form = Form::Run { parts: &[$first::OPCODE, $($rest::OPCODE),*], target: None };
+
+            #[inline(always)]
+            fn execute(cursor: &mut Cursor) -> Flow {
+                $first::execute(cursor)?;
+                $(execute_next::<$rest>(cursor)?;)*
+                Ok(())
+            }
+        }
+    )*};
+}
+
+runs! { (A) (A B) (A B C) (A B C D) }
+
+/// A run whose last part may jump, and `Target`, which it executes too if it does, as the first thing that it finds.
+struct Reaching<Run, Target>(std::marker::PhantomData<(Run, Target)>);
+
+impl<Run: Instruction, Target: Listed> Instruction for Reaching<Run, Target> {
+    const FORM: Form = match Run::FORM {
+        Form::Run { parts, .. } => Form::Run { parts, target: Some(Target::OPCODE) },
+        Form::Tree(_) => panic!("even a single tree is given as a run"),
+    };
+
+    #[inline(always)]
+    fn execute(cursor: &mut Cursor) -> Flow {
+        match Run::execute(cursor) {
+            Err(Break::Jumped) => execute_next::<Target>(cursor),
+            flow => flow,
+        }
+    }
+}
+
+/// Executes the next instruction without looking at its opcode.
+#[inline(always)]
+fn execute_next<Next: Instruction>(cursor: &mut Cursor) -> Flow {
+    cursor.operand::<u32>();
+    Next::execute(cursor)
+}
