@@ -107,7 +107,10 @@ impl Translator<'_> {
     }
 
     fn divide_unchecked(&mut self, division: Division, dividend: Value, divisor: Value) -> Value {
+        let is_unsigned = self.is_not_negative(dividend) && self.is_not_negative(divisor);
         match division {
+            Division::Quotient if is_unsigned => self.emit.ins().udiv(dividend, divisor),
+            Division::Remainder if is_unsigned => self.emit.ins().urem(dividend, divisor),
             Division::Quotient => self.emit.ins().sdiv(dividend, divisor),
             Division::Remainder => self.emit.ins().srem(dividend, divisor),
         }

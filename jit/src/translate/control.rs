@@ -12,8 +12,8 @@ use gambol_vm::abi::Trap;
 use rustc_hash::FxHashMap;
 
 use super::Translator;
-use super::knowledge::Knowledge;
-use super::loops::Header;
+use super::knowledge::{Fact, Knowledge};
+use super::loops::{Counter, Header};
 use super::places::Location;
 use crate::emitter::{STATUS, Values, block_arguments};
 use crate::runtime::Cause;
@@ -40,6 +40,11 @@ struct Arrival {
 }
 
 impl Translator<'_> {
+    /// An arm that has become part of a selection may be left without a way in.
+    pub(super) fn is_reached(&self, id: BlockId) -> bool {
+        id == BlockId::ENTRY || !self.junctions[id].arrivals.is_empty()
+    }
+
     pub(super) fn enter(&mut self, id: BlockId) {
         let arrivals = std::mem::take(&mut self.junctions[id].arrivals);
         self.merge(self.liveness.live_in(id), arrivals);
@@ -76,10 +81,15 @@ impl Translator<'_> {
 
     fn enter_loop(&mut self, id: BlockId, header: &Header) {
         let mut carried = self.liveness.live_in(id).to_vec();
+        let mut counting = None;
         match header {
             Header::Irregular => self.known = Knowledge::default(),
             Header::Regular(round) => {
                 carried.retain(|&reg| round.assigns(reg));
+                counting = round.counter.filter(|&Counter { count, bound }| {
+                    let (count, bound) = (self.values[count], self.values[bound]);
+                    self.is_not_negative(count) && self.is_less(count, bound)
+                });
                 self.known.roots.clear();
                 self.known.keep_places(|place| round.only_reads(place));
                 for (place, owner) in round.invariant_reads().take(MOST_HOISTED) {
@@ -90,6 +100,9 @@ impl Translator<'_> {
         let head = self.emit.block();
         self.emit.jump(head, &self.values_of(&carried));
         self.start_with_parameters(head, carried.iter().copied());
+        if let Some(Counter { count, bound }) = counting {
+            self.known.learn(Fact::InRange { index: self.values[count], length: self.values[bound] });
+        }
         self.junctions[id].head = Some((head, carried));
     }
 
@@ -126,7 +139,19 @@ impl Translator<'_> {
         {
             (condition, then, otherwise) = (negated, otherwise, then);
         }
-        let (then, otherwise) = (self.way_to(then), self.way_to(otherwise));
+        if let Some(meeting) = self.select_arm(condition, then, otherwise) {
+            return self.leave(&Exit::Jump(meeting));
+        }
+        let [then, otherwise] = [(then, true), (otherwise, false)].map(|(target, holds)| {
+            let way = self.way_to(target);
+            // A jump back makes no arrival, and finds none left.
+            if let (Some(fact), Some(arrival)) =
+                (self.fact_from(condition, holds), self.junctions[target].arrivals.last_mut())
+            {
+                arrival.known.learn(fact);
+            }
+            way
+        });
         self.emit.branch(condition, (then.0, &then.1), (otherwise.0, &otherwise.1));
     }
 

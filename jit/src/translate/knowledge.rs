@@ -14,7 +14,13 @@ const MOST_ENTRIES: usize = 32;
 /// Something that stays true once it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fact {
-    InRange { index: Value, length: Value },
+    InRange {
+        index: Value,
+        length: Value,
+    },
+    /// As signed integers.
+    Less(Value, Value),
+    NotNegative(Value),
     Started(GlobalId),
 }
 
@@ -47,6 +53,10 @@ impl Knowledge {
 
     pub fn keep_places(&mut self, keep: impl Fn(Place) -> bool) {
         self.contents.retain(|(location, _)| keep(location.place));
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = Fact> {
+        self.facts.iter().copied()
     }
 
     /// Adds a fact, and says whether it is new.

@@ -36,10 +36,12 @@ impl Translator<'_> {
 
     pub(super) fn check_index(&mut self, list: Reg, index: Reg) {
         let (index, length) = (self.values[index], self.length(list));
-        if self.known.learn(Fact::InRange { index, length }) {
+        let is_proven = self.is_less(index, length) && self.is_not_negative(index);
+        if !is_proven {
             let is_in_range = self.emit.ins().icmp(IntCC::UnsignedLessThan, index, length);
             let failure = self.failure(Cause::OutOfRange, &[index, length]);
             self.emit.go_on_if(is_in_range, failure, &[]);
+            self.known.learn(Fact::InRange { index, length });
         }
     }
 

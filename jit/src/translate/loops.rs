@@ -1,6 +1,7 @@
 //! Finds a function's loops, and what each reads and changes.
 
-use gambol_bytecode::{BlockId, Function, Instr, Reg, Table, flow};
+use gambol_bytecode::arithmetic::BinaryOp;
+use gambol_bytecode::{Block, BlockId, Exit, Function, Instr, Literal, Reg, Table, flow};
 use gambol_vm::Program;
 
 use super::places::{Place, collection_type};
@@ -19,12 +20,21 @@ pub(super) enum Header {
 /// What happens on the way round a loop. Each list is sorted.
 #[derive(Default)]
 pub(super) struct Loop {
+    pub counter: Option<Counter>,
+    /// Once for each step that assigns it.
     assigned: Vec<Reg>,
     /// With the register that holds the owner, unless that is the machine.
     reads: Vec<(Place, Option<Reg>)>,
     writes: Vec<Place>,
     has_calls: bool,
     has_inner_loop: bool,
+}
+
+/// Each pass ends with `count += 1`, and there is another only if `count < bound`. Nothing else assigns either.
+#[derive(Clone, Copy)]
+pub(super) struct Counter {
+    pub count: Reg,
+    pub bound: Reg,
 }
 
 pub(super) struct Loops(Table<BlockId, Option<Header>>);
@@ -46,6 +56,7 @@ impl Loops {
             if pending.is_empty() {
                 continue;
             }
+            let only_latch = (pending.len() == 1).then(|| &function.blocks[pending[0]]);
             let mut found = Loop::default();
             let is_regular = loop {
                 let Some(block) = pending.pop() else { break true };
@@ -62,7 +73,11 @@ impl Loops {
                     pending.extend(&predecessors[block]);
                 }
             };
-            headers[header] = Some(if is_regular { Header::Regular(found.sorted()) } else { Header::Irregular });
+            found.sort();
+            let leaves = |target: BlockId| last_seen_from[target] != Some(header);
+            let latch = only_latch.filter(|latch| latch.exit.targets().any(leaves));
+            found.counter = latch.and_then(|latch| found.counter_in(latch, header));
+            headers[header] = Some(if is_regular { Header::Regular(found) } else { Header::Irregular });
         }
         Self(headers)
     }
@@ -92,15 +107,30 @@ impl Loop {
         })
     }
 
-    fn sorted(mut self) -> Self {
-        fn sort<T: Ord>(list: &mut Vec<T>) {
-            list.sort_unstable();
-            list.dedup();
-        }
-        sort(&mut self.assigned);
-        sort(&mut self.reads);
-        sort(&mut self.writes);
-        self
+    fn sort(&mut self) {
+        self.assigned.sort_unstable();
+        self.reads.sort_unstable();
+        self.reads.dedup();
+        self.writes.sort_unstable();
+    }
+
+    /// `latch` is the one block that leads back, and else leaves the loop, so it runs once in each pass.
+    fn counter_in(&self, latch: &Block, header: BlockId) -> Option<Counter> {
+        let Exit::Branch { condition, then, .. } = latch.exit else { return None };
+        let (test, earlier) = latch.steps.split_last()?;
+        let Instr::Binary { dst, op: BinaryOp::LessInt, a: count, b: bound } = test.instr else { return None };
+        let is_assigned_once = |reg: Reg| {
+            let from_first = &self.assigned[self.assigned.partition_point(|&other| other < reg)..];
+            from_first.first() == Some(&reg) && from_first.get(1) != Some(&reg)
+        };
+        let adds_one = earlier.array_windows().any(|[first, second]| match first.instr {
+            Instr::Const { dst: one, value: Literal::Int(1) } => {
+                second.instr == Instr::Binary { dst: count, op: BinaryOp::AddInt, a: count, b: one }
+            }
+            _ => false,
+        });
+        let counts = dst == condition && then == header && adds_one && is_assigned_once(count) && !self.assigns(bound);
+        counts.then_some(Counter { count, bound })
     }
 
     fn add(&mut self, program: &Program, function: &Function, instr: &Instr) {

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod calls;
+mod choice;
 mod cold;
 mod control;
 mod frame;
@@ -14,6 +15,7 @@ mod lists;
 mod loops;
 mod objects;
 mod places;
+mod ranges;
 mod roots;
 mod vectors;
 mod world;
@@ -105,6 +107,9 @@ struct Translator<'a> {
 impl Translator<'_> {
     fn block(&mut self, id: BlockId) -> Result<(), CompileError> {
         let block = &self.function.blocks[id];
+        if !self.is_reached(id) {
+            return Ok(());
+        }
         self.enter(id);
         self.live_references.start_block(self.program, self.function, self.liveness, block)?;
         for (position, step) in block.steps.iter().enumerate() {
