@@ -1,5 +1,6 @@
 //! Runs hand-written bytecode on the JIT. Whole scripts run on both back ends in the tests of the `gambol` crate.
 
+mod agreement;
 mod arithmetic;
 mod calls;
 mod heap;
@@ -23,17 +24,17 @@ struct Exchange {
     fault: Option<Fault>,
 }
 
-/// Stands between a world and the JIT, and turns the world's call of `main` into the one that a test wants.
+/// Stands between a world and its back end, and turns the world's call of `main` into the one that a test wants.
 #[derive(Clone)]
 struct Relay {
-    jit: Arc<Jit>,
+    backend: Arc<dyn Backend>,
     exchange: Arc<Mutex<Exchange>>,
 }
 
-// SAFETY: it leaves all the work to the JIT, and tests give well-typed words.
+// SAFETY: it leaves all the work to the back end, and tests give well-typed words.
 unsafe impl Backend for Relay {
     fn program(&self) -> &Program {
-        self.jit.program()
+        self.backend.program()
     }
 
     unsafe fn call(&self, machine: &mut Machine, id: FunctionId, arguments: *const u64, results: *mut u64) -> Outcome {
@@ -43,7 +44,7 @@ unsafe impl Backend for Relay {
             None => (id, arguments, results),
         };
         // SAFETY: the words are the caller's, or those that `Script::call` sized for the function.
-        unsafe { self.jit.call(machine, id, arguments, results) }
+        unsafe { self.backend.call(machine, id, arguments, results) }
     }
 }
 
@@ -59,13 +60,16 @@ fn unit_of(text: &str) -> Unit {
     assemble(&format!("{text}\nfn main()\nReturn")).unwrap()
 }
 
-fn jit_for(unit: Unit, metered: bool) -> Arc<Jit> {
+fn program_of(unit: Unit, metered: bool) -> Arc<Program> {
     let mut options = LinkOptions::default();
     options.metered = metered;
     let mut natives = Natives::default();
     natives.add_plain("mix", |a: i64, b: f64| a as f64 * b);
-    let program = Program::link(verify(unit).unwrap(), &natives, options).unwrap();
-    Arc::new(Jit::new(Arc::new(program)).unwrap())
+    Arc::new(Program::link(verify(unit).unwrap(), &natives, options).unwrap())
+}
+
+fn jit_for(unit: Unit, metered: bool) -> Arc<Jit> {
+    Arc::new(Jit::new(program_of(unit, metered)).unwrap())
 }
 
 /// A world in which a test can call any function.
@@ -83,8 +87,8 @@ impl Script {
         Self::on(jit_for(unit_of(text), settings.fuel.is_some()), settings)
     }
 
-    fn on(jit: Arc<Jit>, settings: &Settings) -> Self {
-        let relay = Relay { jit, exchange: Arc::default() };
+    fn on(backend: Arc<dyn Backend>, settings: &Settings) -> Self {
+        let relay = Relay { backend, exchange: Arc::default() };
         Self { world: World::new(Arc::new(relay.clone()), settings, Box::new(relay.clone())).unwrap(), relay }
     }
 
