@@ -20,4 +20,4 @@ pub use heap::Collector;
 pub use interpreter::Interpreter;
 pub use link::{LinkError, LinkOptions, Program};
 pub use machine::{Output, Settings};
-pub use world::{StartError, World};
+pub use world::{Blueprint, Cell, PopulateError, StartError, World};

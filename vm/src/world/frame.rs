@@ -26,6 +26,8 @@ impl Machine {
     pub(super) fn step(&mut self, dt: f64) {
         let world = &mut self.world;
         world.clocks.advance(dt);
+        // No task is running, so any that are left here were cancelled before their turn came.
+        world.overdue_branches.clear();
         // What is due is settled before any script runs, so that whatever begins to wait now waits for a later frame.
         let letters = world.post.take_due(world.clocks.now(Clock::Game));
         let sleepers = world.schedule.take_due(&world.clocks);

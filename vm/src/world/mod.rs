@@ -15,6 +15,7 @@ mod frame;
 mod invariants;
 mod message;
 mod part;
+mod population;
 mod prefab;
 mod roster;
 mod schedule;
@@ -38,6 +39,7 @@ pub(crate) use self::entity::EntityId;
 use self::message::Post;
 use self::part::PartQueue;
 pub(crate) use self::part::{NEXT_PART, Part};
+pub use self::population::{Blueprint, Cell, PopulateError};
 use self::roster::Rosters;
 use self::schedule::Schedule;
 pub(crate) use self::slab::Key;
@@ -166,6 +168,11 @@ impl World {
     /// The program that it runs.
     pub fn program(&self) -> &Program {
         self.machine.program
+    }
+
+    /// Spawns an entity for each blueprint, or none if any cannot be built. All are built before any `on create` runs.
+    pub fn populate(&mut self, blueprints: &[Blueprint]) -> Result<(), PopulateError> {
+        self.run(|machine| machine.populate(blueprints))
     }
 
     /// Runs `main`, if there is one, to its end or its first wait.
