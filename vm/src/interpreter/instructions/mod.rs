@@ -47,6 +47,7 @@ macro_rules! nodes {
     };
 }
 
+mod dispatch;
 mod statements;
 mod table;
 mod values;

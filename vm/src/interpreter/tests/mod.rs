@@ -1,6 +1,7 @@
 //! Runs units that are written as text. Whole scripts are tested on both back ends from the workspace's `tests/`.
 
 mod calls;
+mod fusion;
 mod operations;
 
 use std::sync::Arc;
