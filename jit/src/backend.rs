@@ -141,7 +141,11 @@ impl Shared {
     /// The code of `function`, which is compiled now if need be.
     pub fn code(&self, machine: &mut Machine, function: FunctionId) -> Outcome<usize> {
         let slot = self.function_slot(function);
+        if let code @ 1.. = slot.get() {
+            return Ok(code);
+        }
         let mut compiler = self.compiler();
+        // Another thread may have compiled it while this one waited.
         let code = match slot.get() {
             0 => compiler.function(self, function).map(|code| slot.set(code)),
             code => Ok(code),
@@ -152,8 +156,11 @@ impl Shared {
     /// The code that `class` has for `method`, which is compiled now if need be.
     pub fn method_code(&self, machine: &mut Machine, method: MethodId, class: ClassId) -> Outcome<usize> {
         let dispatch = self.program.dispatch(method);
-        let code = self.code(machine, dispatch.function(class))?;
-        Ok(self.method_slots(method)[(class.0 - dispatch.first_class) as usize].set(code))
+        let slot = &self.method_slots(method)[(class.0 - dispatch.first_class) as usize];
+        match slot.get() {
+            0 => self.code(machine, dispatch.function(class)).map(|code| slot.set(code)),
+            code => Ok(code),
+        }
     }
 
     fn compiler(&self) -> MutexGuard<'_, Compiler> {

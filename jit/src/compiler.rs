@@ -9,7 +9,7 @@ use cranelift_codegen::ir::{self, ExternalName};
 use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
-use gambol_bytecode::{Function, FunctionId};
+use gambol_bytecode::{Function, FunctionId, Instr};
 use rustc_hash::FxHashMap;
 
 use crate::backend::Shared;
@@ -59,11 +59,31 @@ pub(crate) fn is_supported() -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effort {
     Full,
-    /// For huge functions, and for glue that has nothing to optimise.
+    /// Nothing is optimised, and slow paths are always taken, which saves the blocks that would avoid them.
     Quick,
 }
 
 impl Effort {
+    /// Cranelift moves arithmetic down to its first use, past any calls, so its time can grow with their square.
+    fn for_function(function: &Function) -> Self {
+        let (mut steps, mut calls) = (0, 0);
+        for block in function.blocks.values() {
+            steps += block.steps.len() + block.exit.targets().count();
+            let mut follows_constant = false;
+            for step in &block.steps {
+                calls += match step.instr {
+                    Instr::Call { .. } | Instr::CallMethod { .. } | Instr::CallImport { .. } => 1,
+                    Instr::New { .. } | Instr::NewCollection { .. } => 1,
+                    // The elements of a long literal are data.
+                    Instr::Push { .. } => usize::from(!follows_constant),
+                    _ => 0,
+                };
+                follows_constant = matches!(step.instr, Instr::Const { .. });
+            }
+        }
+        if steps <= limits::OPTIMISED_STEPS && calls <= limits::OPTIMISED_CALLS { Self::Full } else { Self::Quick }
+    }
+
     fn isa(self) -> Result<OwnedTargetIsa, CompileError> {
         let mut flags = settings::builder();
         for (name, value) in [
@@ -117,9 +137,7 @@ impl Compiler {
         if let Some(error) = self.refused.get(&id) {
             return Err(error.clone());
         }
-        let blocks = shared.program.unit().functions[id].blocks.values();
-        let steps: usize = blocks.iter().map(|block| block.steps.len() + block.exit.targets().count()).sum();
-        let effort = if steps <= limits::OPTIMISED_STEPS { Effort::Full } else { Effort::Quick };
+        let effort = Effort::for_function(&shared.program.unit().functions[id]);
         let (records, slow_path_glue) = (&mut self.records, self.slow_path_glue);
         let code = self.generator.generate(effort, |target, memory| {
             translate(id, Surroundings { shared, memory, records, slow_path_glue, effort }, target)

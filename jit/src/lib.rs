@@ -11,8 +11,8 @@
 //!
 //! # Limits
 //!
-//! A function of more than [`limits::OPTIMISED_STEPS`] is compiled with less care. Calling one that passes another of
-//! the [`limits`] is a fault that says so.
+//! A function of more than [`limits::OPTIMISED_STEPS`] or [`limits::OPTIMISED_CALLS`] is compiled with less care.
+//! Calling one that passes another of the [`limits`] is a fault that says so.
 
 mod backend;
 mod compiler;

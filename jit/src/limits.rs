@@ -2,6 +2,8 @@
 
 /// The instructions of a function that is optimised. A longer one is compiled faster, and runs slower.
 pub const OPTIMISED_STEPS: usize = 10_000;
+/// Likewise, its calls and allocations.
+pub const OPTIMISED_CALLS: usize = 400;
 /// The Cranelift instructions that one function may become.
 pub const CRANELIFT_INSTRUCTIONS: usize = 6_000_000;
 /// The sum, over the instructions of a function that may run the collector, of the references that are live there.

@@ -74,16 +74,17 @@ fn trace(machine: &mut Machine, site: Option<SiteId>) {
 }
 
 /// Work that is too rare or too long to be done inline. Each answers zero if it faulted.
-#[derive(Clone, Copy)]
 pub(crate) enum Service {
     /// Answers the object, which has its header.
     Allocate(Allocation),
     /// The operand is the list.
     GrowList,
+    /// The operand is the list, and these are the words of the elements to push.
+    Append(Box<[u64]>),
     /// The operand is the reference that is about to be overwritten. It cannot fault.
     Shade,
-    /// The operand is the address of the [`Shared`]. Answers the code.
-    Compile(FunctionId),
+    /// Answers the code.
+    Compile { shared: usize, function: FunctionId },
     /// The operand is the class of the receiver. Answers the code.
     Dispatch { shared: usize, method: MethodId },
 }
@@ -125,11 +126,12 @@ pub(crate) unsafe extern "C" fn serve(machine: &mut Machine, path: &SlowPath, op
         match path.service {
             Service::Allocate(allocation) => machine.allocate(allocation).map(|object| address_of(object)),
             Service::GrowList => machine.grow_list(operand).map(|()| DONE),
+            Service::Append(ref words) => machine.push_all(operand, words).map(|()| DONE),
             Service::Shade => {
                 machine.shade(operand);
                 Ok(DONE)
             }
-            Service::Compile(function) => shared_at(operand as usize).code(machine, function),
+            Service::Compile { shared, function } => shared_at(shared).code(machine, function),
             Service::Dispatch { shared, method } => {
                 shared_at(shared).method_code(machine, method, ClassId(operand as u32))
             }

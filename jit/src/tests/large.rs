@@ -39,3 +39,22 @@ fn too_many_live_references_are_a_fault_that_names_the_function() {
         assert_eq!(fault.trace[0].line, 9);
     }
 }
+
+#[test]
+fn a_long_literal_keeps_its_variable_elements_in_order() {
+    let element = |at| match at % 20 {
+        13 => "Push all, index, half, at\n".to_owned(),
+        _ => format!("n = Const({at})\n half = Const({at}.5)\n Push all, n, half, at\n"),
+    };
+    let mut script = Script::new(&format!(
+        "fn f(index: int) -> int, float\n n: int = Const(0)\n half: float = Const(0.0)\n at: vec3 = Const(zero)
+         all: List<(int, float, vec3)> = NewCollection\n {}
+         n = GetElement(0) all, index\n half = GetElement(1) all, index\n Return n, half",
+        (0..50).map(element).collect::<String>()
+    ));
+    for index in 0..50 {
+        let half = (index - u64::from(index % 20 == 13)) as f64 + 0.5;
+        assert_eq!(script.call("f", &[index]), Ok(vec![index, half.to_bits()]));
+    }
+    assert!(script.call("f", &[50]).is_err());
+}

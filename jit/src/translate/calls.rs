@@ -37,7 +37,7 @@ impl Translator<'_> {
             _ if function == self.id => Target::Itself,
             0 => {
                 let slot = self.emit.address(address_of(slot));
-                self.load_code(slot, Service::Compile(function), |this| this.emit.address(address_of(shared)))
+                self.load_code(slot, Service::Compile { shared: address_of(shared), function }, None)
             }
             code => Target::Compiled(code),
         };
@@ -54,18 +54,17 @@ impl Translator<'_> {
         let class = self.class_of(self.values[arguments[0]]);
         let distance = self.emit.ins().imul_imm_u(class, size_of::<CodeSlot>() as i64);
         let slot = self.emit.ins().iadd(slots, distance);
-        let target = self.load_code(slot, Service::Dispatch { shared: address_of(shared), method }, |_| class);
+        let target = self.load_code(slot, Service::Dispatch { shared: address_of(shared), method }, Some(class));
         self.call_script(results, target, arguments);
     }
 
     /// Reads a [`CodeSlot`], which `service` fills if it is empty.
-    fn load_code(&mut self, slot: Value, service: Service, operand: impl FnOnce(&mut Self) -> Value) -> Target {
+    fn load_code(&mut self, slot: Value, service: Service, operand: Option<Value>) -> Target {
+        if self.around.effort == Effort::Quick {
+            return Target::Loaded(self.request_answer(service, operand));
+        }
         let code = self.emit.load(I64, Address(slot, 0));
-        let compile = |this: &mut Self| {
-            let operand = operand(this);
-            this.request_answer(service, Some(operand))
-        };
-        Target::Loaded(self.usually(code, |_| code, compile))
+        Target::Loaded(self.usually(code, |_| code, |this| this.request_answer(service, operand)))
     }
 
     fn call_script(&mut self, results: &[Reg], target: Target, arguments: &[Reg]) {

@@ -9,6 +9,7 @@ use gambol_vm::abi::{Trap, offsets};
 use super::Translator;
 use super::knowledge::Fact;
 use super::places::{Location, Place, collection_type};
+use crate::compiler::Effort;
 use crate::emitter::Address;
 use crate::runtime::{Cause, Service};
 
@@ -53,14 +54,14 @@ impl Translator<'_> {
 
     pub(super) fn push(&mut self, list: Reg, cells: &[Reg]) {
         let (object, ty) = (self.values[list], collection_type(self.function, list));
-        self.before_collecting_slow_path();
         let length = self.length(list);
-        let capacity = self.emit.load(I64, Address(object, offsets::CAPACITY));
-        let is_full = self.emit.ins().icmp(IntCC::Equal, length, capacity);
-        self.rarely(is_full, |this| {
-            this.fill_root_frame_on_slow_path();
-            this.request_answer(Service::GrowList, Some(object));
-        });
+        if self.around.effort == Effort::Quick {
+            self.request_with_roots(Service::GrowList, Some(object));
+        } else {
+            let capacity = self.emit.load(I64, Address(object, offsets::CAPACITY));
+            let is_full = self.emit.ins().icmp(IntCC::Equal, length, capacity);
+            self.rarely(is_full, |this| _ = this.rare_request_with_roots(Service::GrowList, Some(object)));
+        }
         self.known.forget(Place::Buffer(ty));
 
         let element = self.address_of(self.element(list, length, 0));

@@ -12,6 +12,7 @@ mod control;
 mod frame;
 mod knowledge;
 mod lists;
+mod literals;
 mod loops;
 mod objects;
 mod places;
@@ -24,7 +25,7 @@ use cranelift_codegen::entity::EntityRef;
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, Value};
 use gambol_bytecode::flow::{self, Liveness};
-use gambol_bytecode::{BlockId, Function, FunctionId, Instr, Literal, Reg, Table};
+use gambol_bytecode::{BlockId, Function, FunctionId, Instr, Literal, Reg, SiteId, Step, Table};
 use gambol_vm::Program;
 use gambol_vm::abi::Trap;
 
@@ -97,7 +98,7 @@ struct Translator<'a> {
     values: Table<Reg, Value>,
     known: Knowledge,
     /// That of the step that is being translated.
-    site: Option<gambol_bytecode::SiteId>,
+    site: Option<SiteId>,
     live_references: LiveReferences,
     junctions: Table<BlockId, Junction>,
     frame: Frame,
@@ -112,10 +113,16 @@ impl Translator<'_> {
         }
         self.enter(id);
         self.live_references.start_block(self.program, self.function, self.liveness, block)?;
-        for (position, step) in block.steps.iter().enumerate() {
-            self.site = step.site;
-            self.live_references.move_to(position);
-            self.instruction(&step.instr);
+        let mut position = 0;
+        while let rest @ [step, ..] = &block.steps[position..] {
+            if let Some((list, length)) = literals::long_literal(rest) {
+                self.fill_list(list, position, &rest[..length]);
+                position += length;
+            } else {
+                self.start_step(position, step);
+                self.instruction(&step.instr);
+                position += 1;
+            }
             if self.emit.function().dfg.num_insts() > limits::CRANELIFT_INSTRUCTIONS {
                 return Err(CompileError::TooLarge("machine instructions", limits::CRANELIFT_INSTRUCTIONS));
             }
@@ -123,6 +130,11 @@ impl Translator<'_> {
         self.site = None;
         self.leave(&block.exit);
         Ok(())
+    }
+
+    fn start_step(&mut self, position: usize, step: &Step) {
+        self.site = step.site;
+        self.live_references.move_to(position);
     }
 
     fn instruction(&mut self, instr: &Instr) {

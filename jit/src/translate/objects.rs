@@ -1,13 +1,15 @@
 //! Making objects, and testing their class.
 
+use std::mem::offset_of;
+
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I32, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use gambol_bytecode::{ClassId, Reg, Scalar};
 use gambol_vm::abi::{Allocation, Run, Trap, offsets};
-use std::mem::offset_of;
 
 use super::Translator;
+use crate::compiler::Effort;
 use crate::emitter::Address;
 use crate::runtime::{Cause, Service, address_of};
 
@@ -23,29 +25,32 @@ impl Translator<'_> {
 
     /// Allocates an object, writes its header, and zeroes the words from there up to `zeroed_words`.
     pub(super) fn allocate(&mut self, allocation: Allocation, zeroed_words: usize) -> Value {
-        self.before_collecting_slow_path();
+        let object = match self.around.effort {
+            Effort::Full => self.take_cell(allocation),
+            Effort::Quick => self.request_with_roots(Service::Allocate(allocation), None),
+        };
+        for word in 0..zeroed_words {
+            let contents = self.emit.word(if word == 0 { allocation.header() } else { 0 });
+            self.emit.store(contents, Address(object, word * WORD));
+        }
+        object
+    }
+
+    fn take_cell(&mut self, allocation: Allocation) -> Value {
         let runs = self.emit.load_from_machine(I64, offsets::RUNS);
         let in_run = |field| Address(runs, allocation.space() as usize * size_of::<Run>() + field);
         let cursor = self.emit.load(I64, in_run(offset_of!(Run, cursor)));
         let limit = self.emit.load(I64, in_run(offset_of!(Run, limit)));
         let has_room = self.emit.ins().icmp(IntCC::UnsignedLessThan, cursor, limit);
-        let object = self.usually(
+        self.usually(
             has_room,
             |this| {
                 let next = this.emit.ins().iadd_imm_u(cursor, i64::from(allocation.size()));
                 this.emit.store(next, in_run(offset_of!(Run, cursor)));
                 cursor
             },
-            |this| {
-                this.fill_root_frame_on_slow_path();
-                this.request_answer(Service::Allocate(allocation), None)
-            },
-        );
-        for word in 0..zeroed_words {
-            let contents = self.emit.word(if word == 0 { allocation.header() } else { 0 });
-            self.emit.store(contents, Address(object, word * WORD));
-        }
-        object
+            |this| this.rare_request_with_roots(Service::Allocate(allocation), None),
+        )
     }
 
     /// The id of the class of an object, as a word.

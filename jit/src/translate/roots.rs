@@ -13,10 +13,10 @@ use gambol_vm::abi::Effects;
 use rustc_hash::FxHashSet;
 
 use super::Translator;
-use crate::compiler::{CompileError, Effort};
+use crate::compiler::CompileError;
 use crate::emitter::Address;
 use crate::limits;
-use crate::runtime::Request;
+use crate::runtime::{Request, Service};
 
 /// The registers that must be shown at each step of one block.
 pub(super) struct LiveReferences {
@@ -104,20 +104,18 @@ impl Translator<'_> {
         results
     }
 
-    /// Comes before the branch to a slow path that may collect. A huge function fills the frame here, for both ways, so
-    /// that each step writes only what has changed.
-    pub(super) fn before_collecting_slow_path(&mut self) {
-        if self.around.effort == Effort::Quick {
-            let roots = self.roots();
-            self.write_roots(roots);
-        }
+    /// Asks for a service that may collect.
+    pub(super) fn request_with_roots(&mut self, service: Service, operand: Option<Value>) -> Value {
+        self.fill_root_frame(self.roots());
+        self.request_answer(service, operand)
     }
 
-    /// Fills the root frame on a slow path, whose glue shows it.
-    pub(super) fn fill_root_frame_on_slow_path(&mut self) {
-        let (before, roots) = (self.known.roots.clone(), self.roots());
-        self.fill_root_frame(roots);
+    /// The same, on a slow path. Where that joins the other, the frame holds only what it holds on both.
+    pub(super) fn rare_request_with_roots(&mut self, service: Service, operand: Option<Value>) -> Value {
+        let before = self.known.roots.clone();
+        let answer = self.request_with_roots(service, operand);
         self.known.keep_roots_in(&before);
+        answer
     }
 
     /// The distinct references of the current step. A constant is `none`, or a string that the program owns.
@@ -131,14 +129,9 @@ impl Translator<'_> {
 
     /// Gives the address of the request that holds the frame.
     fn fill_root_frame(&mut self, roots: Vec<Value>) -> Value {
-        let count = self.emit.word(roots.len() as u64);
-        let request = self.write_roots(roots);
-        self.emit.store(count, Address(request, Request::ROOT_COUNT));
-        request
-    }
-
-    fn write_roots(&mut self, roots: Vec<Value>) -> Value {
         let request = self.frame.request(&mut self.emit, roots.len());
+        let count = self.emit.word(roots.len() as u64);
+        self.emit.store(count, Address(request, Request::ROOT_COUNT));
         let frame = &mut self.known.roots;
         frame.resize(roots.len(), None);
         frame.iter_mut().for_each(|slot| *slot = slot.filter(|held| roots.binary_search(held).is_ok()));
