@@ -164,6 +164,7 @@ binary_ops! {
 
 impl BinaryOp {
     /// Whether some operands make this operation fault.
+    #[inline]
     pub fn can_fault(self) -> bool {
         matches!(self, Self::DivInt | Self::RemInt)
     }

@@ -84,6 +84,7 @@ pub enum VectorKind {
 
 impl VectorKind {
     /// The number of lanes. Lanes past these may hold anything, and nothing may depend on them.
+    #[inline]
     pub fn lanes(self) -> usize {
         match self {
             Self::Vec2 | Self::IVec2 => 2,
@@ -93,6 +94,7 @@ impl VectorKind {
     }
 
     /// What a lane reads as: `Int` or `Float`.
+    #[inline]
     pub fn lane(self) -> Scalar {
         if matches!(self, Self::IVec2 | Self::IVec3) { Scalar::Int } else { Scalar::Float }
     }
@@ -147,6 +149,7 @@ impl Scalar {
     }
 
     /// The 64-bit words that a cell of this type takes.
+    #[inline]
     pub fn words(self) -> usize {
         match self {
             Self::Vector(kind) if kind.lanes() > 2 => 2,

@@ -41,6 +41,7 @@ impl Verified {
 impl Deref for Verified {
     type Target = Unit;
 
+    #[inline]
     fn deref(&self) -> &Unit {
         &self.0
     }

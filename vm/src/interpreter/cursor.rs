@@ -1,17 +1,21 @@
-//! The state of the running loop, and the few accessors through which instructions touch memory.
+//! The state of a running instruction, and the few accessors through which instructions touch memory.
 //!
 //! Making a [`Cursor`] is `unsafe` and using one is not. What holds the two together is that translated code gives each
 //! instruction just the operands that it reads, and that those name only what the verifier allowed the bytecode.
 //!
-//! No slow path here takes the cursor itself: once its address were known, its fields could not stay in registers.
+//! No slow path takes the address of a local, which would keep that out of registers and keep a handler from jumping to
+//! the next.
 
 use gambol_bytecode::arithmetic::Lanes;
 
-use super::Interpreter;
+use super::instructions::Halt;
 use super::routine::Routine;
 use super::stack::{Frame, Link, Safepoint, Site};
 use crate::abi::{Allocation, LinkedImport, Machine, Outcome, Stop, Trap, offsets};
 use crate::heap::Ref;
+
+/// The bytes of a word.
+pub(super) const WORD: u32 = size_of::<u64>() as u32;
 
 /// The contents of a slot or cell: one word, or two for a vector of three or four lanes.
 pub(super) trait Bits: Copy {
@@ -120,19 +124,23 @@ pub(super) struct Cursor<'a> {
     next: *const u32,
     frame: Frame,
     pub machine: &'a mut Machine,
-    interpreter: &'a Interpreter,
 }
 
 impl<'a> Cursor<'a> {
     /// # Safety
-    /// `entry` is the start of code that `interpreter` translated, and `frame` is the innermost on the stack of
-    /// `machine`, with room for that code and with its arguments.
+    /// `at` is an instruction of translated code, and `frame` is the innermost on the stack of `machine`, with room for
+    /// that code and with its live slots filled.
     #[inline(always)]
-    pub unsafe fn new(interpreter: &'a Interpreter, machine: &'a mut Machine, entry: *const u32, frame: Frame) -> Self {
-        Self { next: entry, frame, machine, interpreter }
+    pub unsafe fn new(at: *const u32, frame: Frame, machine: &'a mut Machine) -> Self {
+        Self { next: at, frame, machine }
     }
 
-    /// Takes the next operand, or opcode.
+    #[inline(always)]
+    pub fn into_parts(self) -> (*const u32, Frame, &'a mut Machine) {
+        (self.next, self.frame, self.machine)
+    }
+
+    /// Takes the next operand.
     #[inline(always)]
     pub fn operand<T>(&mut self) -> T {
         // SAFETY: the translator wrote a `T` here, and ends every path through the code with a jump, return or fault.
@@ -147,11 +155,6 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn jump(&mut self, bytes: isize) {
         self.next = self.next.wrapping_byte_offset(bytes);
-    }
-
-    #[inline(always)]
-    pub fn frame(&self) -> Frame {
-        self.frame
     }
 
     #[inline(always)]
@@ -176,7 +179,7 @@ impl<'a> Cursor<'a> {
     pub fn element(&mut self, list: u64, index: u64, stride: u32, site: Site) -> Outcome<Address> {
         let length = Address::within(list, offsets::LENGTH).load();
         if index >= length {
-            return Err(out_of_range(self.machine, index, length, site));
+            return Err(self.trap(Trap::OutOfRange { index: index as i64, length }, site));
         }
         Ok(unchecked_element(list, index, stride))
     }
@@ -189,7 +192,7 @@ impl<'a> Cursor<'a> {
         let [length, version] = [offsets::LENGTH, offsets::VERSION].map(|offset| Address::within(list, offset));
         let index: u64 = length.load();
         if index == Address::within(list, offsets::CAPACITY).load::<u64>() {
-            grow_list(self.machine, link, list, pending())?;
+            grow_list(self.machine, link, list, pending()).map_err(|_| self.fail_at(link))?;
         }
         length.store(index + 1);
         version.store(version.load::<u32>().wrapping_add(1));
@@ -209,7 +212,7 @@ impl<'a> Cursor<'a> {
     pub fn allocate(&mut self, allocation: Allocation) -> Outcome<u64> {
         let link = self.safepoint();
         self.machine.interpreter.paused = link;
-        let object = self.machine.allocate(allocation).map_err(|stop| trace(self.machine, stop, link.safepoint().site));
+        let object = self.machine.allocate(allocation).map_err(|_| self.fail_at(link));
         Ok(object?.expose_provenance() as u64)
     }
 
@@ -235,7 +238,7 @@ impl<'a> Cursor<'a> {
         // the stack neither moves nor reuses a frame that waits for a primitive.
         match unsafe { (import.code)(self.machine, import, arguments.0.cast(), results.0.cast()) } {
             false => Ok(()),
-            true => Err(trace(self.machine, Stop(()), link.safepoint().site)),
+            true => Err(self.fail_at(link)),
         }
     }
 
@@ -244,10 +247,11 @@ impl<'a> Cursor<'a> {
     pub fn call(&mut self, routine: &Routine, arguments: SlotId) -> Outcome {
         let callee = self.frame.callee(arguments.0);
         callee.set_caller(self.safepoint());
-        (self.next, self.frame) = match routine.entry_within(self.machine.interpreter.room_at(callee)) {
-            Some(entry) => (entry, callee),
-            None => prepare_call(self.interpreter, self.machine, routine, callee)?,
+        let Some(entry) = routine.entry_within(self.machine.interpreter.room_at(callee)) else {
+            std::hint::cold_path();
+            return Err(self.halt(Halt::Calling(routine, callee)));
         };
+        (self.next, self.frame) = (entry, callee);
         Ok(())
     }
 
@@ -259,24 +263,33 @@ impl<'a> Cursor<'a> {
         callee
     }
 
+    /// Says why the handlers are about to return.
+    #[inline(always)]
+    pub fn halt(&mut self, halt: Halt) -> Stop {
+        self.machine.interpreter.halt = (halt, self.frame);
+        Stop(())
+    }
+
+    /// Passes on a fault that was recorded while the frame waited.
+    #[inline(always)]
+    fn fail_at(&mut self, link: Link) -> Stop {
+        std::hint::cold_path();
+        self.halt(Halt::Faulted(link.safepoint().site))
+    }
+
     /// Faults at `site`.
     #[inline(always)]
     pub fn trap(&mut self, trap: Trap, site: Site) -> Stop {
-        trap_at(self.machine, trap, site)
+        std::hint::cold_path();
+        self.halt(Halt::Trapped(trap, site))
     }
 
     /// Faults at `site`, with the string `message`.
     #[inline(always)]
     pub fn fault(&mut self, message: u64, site: Site) -> Stop {
         // SAFETY: the verifier has checked that it is a string.
-        let stop = unsafe { self.machine.fault_with_string(message) };
-        trace(self.machine, stop, site)
-    }
-
-    /// Adds the callers of the frame that has faulted to the trace, as far out as this activation goes.
-    #[inline(always)]
-    pub fn unwind(self) -> Stop {
-        unwind(self.machine, self.frame)
+        unsafe { self.machine.fault_with_string(message) };
+        self.halt(Halt::Faulted(site))
     }
 }
 
@@ -304,32 +317,6 @@ fn unchecked_element(list: u64, index: u64, stride: u32) -> Address {
 
 #[cold]
 #[inline(never)]
-fn trace(machine: &mut Machine, stop: Stop, site: Site) -> Stop {
-    site.get().into_iter().for_each(|site| machine.trace(site));
-    stop
-}
-
-#[cold]
-#[inline(never)]
-fn trap_at(machine: &mut Machine, trap: Trap, site: Site) -> Stop {
-    let stop = machine.trap(trap);
-    trace(machine, stop, site)
-}
-
-#[cold]
-#[inline(never)]
-fn out_of_range(machine: &mut Machine, index: u64, length: u64, site: Site) -> Stop {
-    trap_at(machine, Trap::OutOfRange { index: index as i64, length }, site)
-}
-
-#[cold]
-#[inline(never)]
-fn unwind(machine: &mut Machine, faulted: Frame) -> Stop {
-    faulted.caller().calls().fold(Stop(()), |stop, link| trace(machine, stop, link.safepoint().site))
-}
-
-#[cold]
-#[inline(never)]
 fn shade(machine: &mut Machine, cell: Address) {
     // SAFETY: the cell is a reference in a live object.
     unsafe { machine.shade(cell.load()) }
@@ -340,24 +327,8 @@ fn shade(machine: &mut Machine, cell: Address) {
 fn grow_list(machine: &mut Machine, link: Link, list: u64, pending: u64) -> Outcome {
     machine.interpreter.paused = link;
     // SAFETY: both are live references or zero, and are held here since they may have come from no slot.
-    let outcome = machine.holding(|machine| unsafe {
+    machine.holding(|machine| unsafe {
         machine.held.extend([list, pending].into_iter().filter_map(|word| Ref::from_word(word)));
         machine.grow_list(list)
-    });
-    outcome.map_err(|stop| trace(machine, stop, link.safepoint().site))
-}
-
-/// Translates `routine` and makes room for it, as needed, and gives its start and where its frame is now.
-#[cold]
-#[inline(never)]
-fn prepare_call(
-    interpreter: &Interpreter,
-    machine: &mut Machine,
-    routine: &Routine,
-    callee: Frame,
-) -> Outcome<(*const u32, Frame)> {
-    let site = callee.caller().safepoint().site;
-    let code = interpreter.code(routine, machine).map_err(|stop| trace(machine, stop, site))?;
-    let callee = machine.interpreter.make_room(callee, code).ok_or_else(|| trap_at(machine, Trap::TooDeep, site))?;
-    Ok((code.entry(), callee))
+    })
 }

@@ -1,12 +1,12 @@
 //! The interpreter: the back end that runs anywhere, with no machine code, threads or virtual memory.
 //!
 //! On its first call a function is [translated](translate) from bytecode into a private code. The [`instructions`] of
-//! that code are small expression trees, and short runs of those, since dispatching costs more than computing. A
-//! [`Cursor`] runs them in one loop, in which script calls push a frame on the world's [`Stack`] and never recurse.
+//! that code are small expression trees, and short runs of those, since dispatching costs more than computing. Script
+//! calls push a frame on the world's [`Stack`], and never recurse natively.
 //!
 //! # Why running is safe
 //!
-//! The loop checks nothing that was settled before it. The verifier has proved that each register holds a value of
+//! Instructions check nothing that was settled before they run. The verifier has proved that each register holds a value of
 //! its type wherever it is read, and the translator keeps that true of slots, names only slots inside the frame, and
 //! gives each instruction the operands that it reads. Memory is touched only through [`cursor`] and [`stack`].
 
@@ -24,7 +24,6 @@ use std::sync::Arc;
 
 use gambol_bytecode::{FunctionId, Id};
 
-use self::cursor::Cursor;
 use self::routine::{Code, Routine};
 pub(crate) use self::stack::Stack;
 use self::translate::Catalogue;
@@ -89,11 +88,11 @@ unsafe impl Backend for Interpreter {
         let code = self.code(&self.routines(is_early)[function.index()], machine)?;
         let Some((frame, outer)) = machine.interpreter.enter(code) else { return Err(machine.trap(Trap::TooDeep)) };
         // SAFETY: the caller gives the words of the parameters, which go to the first slots of the new frame.
-        let cursor = unsafe {
+        let outcome = unsafe {
             copy_words(std::slice::from_raw_parts(arguments, code.parameter_words), frame.slots());
-            Cursor::new(self, machine, code.entry(), frame)
+            instructions::run(self, machine, code.entry(), frame)
         };
-        let outcome = instructions::run(cursor).map(|base| {
+        let outcome = outcome.map(|base| {
             // SAFETY: the function has returned its results to the base frame, and the caller has room for them.
             unsafe { copy_words(std::slice::from_raw_parts(base.slots(), code.result_words), results) }
         });

@@ -9,6 +9,7 @@
 
 use gambol_bytecode::{Id, SiteId};
 
+use super::instructions::Halt;
 use super::routine::{Code, Routine};
 use crate::heap::Ref;
 
@@ -143,6 +144,8 @@ pub(crate) struct Stack {
     limit: *mut u64,
     /// The innermost frame, for as long as it waits for the heap or a primitive.
     pub(super) paused: Link,
+    /// Why the handlers last returned, and in which frame. As their result, it could keep their calls from being jumps.
+    pub(super) halt: (Halt, Frame),
     /// Used only for their capacity. Each is at least twice as large as the one before.
     segments: Vec<Vec<u64>>,
     /// The start of the first segment.
@@ -151,7 +154,8 @@ pub(crate) struct Stack {
 
 impl Default for Stack {
     fn default() -> Self {
-        Self { limit: std::ptr::null_mut(), paused: Link::NONE, segments: Vec::new(), bottom: std::ptr::null_mut() }
+        let (nowhere, halt) = (std::ptr::null_mut(), (Halt::Finished, Link::NONE.frame));
+        Self { limit: nowhere, paused: Link::NONE, halt, segments: Vec::new(), bottom: nowhere }
     }
 }
 

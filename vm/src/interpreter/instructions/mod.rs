@@ -5,8 +5,8 @@
 //! runs it and the [`Pattern`] by which the translator finds a use for it. So fusing one more shape takes one more
 //! entry in the [`table`], and cannot change what a program means.
 //!
-//! In code, an instruction is its opcode and then the operands of its nodes, in the order in which they run. A tuple
-//! of instructions is a *run*, which executes them all for one dispatch. It replaces only the first one's opcode, so a
+//! In code, an instruction is its handler and then the operands of its nodes, in the order in which they run. A tuple
+//! of instructions is a *run*, which executes them all for one dispatch. It replaces only the first one's handler, so a
 //! jump can still lead to any of the others.
 
 /// Declares nodes: `Name[constants]<Inputs>(their values) with (operands)`, then for a value its type, then the
@@ -52,11 +52,13 @@ mod statements;
 mod table;
 mod values;
 
+use std::any::TypeId;
+
 use gambol_bytecode::arithmetic::{BinaryOp, LaneOp, UnaryOp};
 
-pub(super) use self::table::{FINISH, FORMS, MOVES, run};
+pub(super) use self::dispatch::{Halt, Handler, run};
+pub(super) use self::table::{FINISH, OPCODES};
 use super::cursor::{Bits, Cursor};
-use super::stack::Frame;
 use crate::abi::{Outcome, Stop};
 
 /// The number of words in a node that takes any number, and has it as an operand.
@@ -133,32 +135,56 @@ pub(super) struct Pattern {
 #[derive(Clone, Copy)]
 pub(super) enum Form {
     Tree(Pattern),
-    /// Trees that follow each other, by opcode. With a `target`, the last of them jumps to a tree with that opcode.
+    /// Trees that follow each other. With a `target`, the last of them jumps to that tree.
     Run {
-        parts: &'static [u32],
-        target: Option<u32>,
+        parts: &'static [TypeId],
+        target: Option<TypeId>,
     },
+}
+
+/// One entry of the table.
+pub(super) struct Opcode {
+    /// That of the instruction's type.
+    pub id: TypeId,
+    pub form: Form,
+    pub handler: Handler,
+}
+
+impl Opcode {
+    const fn of<I: Instruction>() -> Self {
+        Self { id: TypeId::of::<I>(), form: I::FORM, handler: dispatch::handle::<I> }
+    }
+
+    /// Whether it only copies one slot to another.
+    pub fn is_move(&self) -> bool {
+        matches!(self.form, Form::Tree(Pattern { kind: Kind::Set, inputs: [Pattern { kind: Kind::Slot, .. }], .. }))
+    }
+
+    /// Its handler, as words of code.
+    pub fn to_words(&self) -> impl Iterator<Item = u32> {
+        let address = (self.handler as *const ()).expose_provenance() as u64;
+        [address as u32, (address >> 32) as u32].into_iter().take(size_of::<Handler>() / size_of::<u32>())
+    }
 }
 
 /// Why an instruction did not go on to the next.
 enum Break {
     Jumped,
-    Faulted,
-    /// The function that was called from outside has returned its results to this frame.
-    Finished(Frame),
+    /// It has left the reason in the stack.
+    Halted,
 }
 
 impl From<Stop> for Break {
     #[inline(always)]
     fn from(_: Stop) -> Self {
-        Self::Faulted
+        Self::Halted
     }
 }
 
 type Flow = Result<(), Break>;
 
 /// A tree that gives a value.
-trait Value {
+trait Value: 'static {
     type Bits: Bits;
     const PATTERN: Pattern;
     fn evaluate(cursor: &mut Cursor) -> Outcome<Self::Bits>;
@@ -170,20 +196,15 @@ trait Word: Value<Bits = u64> {}
 impl<T: Value<Bits = u64>> Word for T {}
 
 /// A tree whose root is a statement, or a run of those.
-trait Instruction {
+trait Instruction: 'static {
     const FORM: Form;
     fn execute(cursor: &mut Cursor) -> Flow;
 }
 
-/// An instruction that is in the table.
-trait Listed: Instruction {
-    const OPCODE: u32;
-}
-
 macro_rules! runs {
     ($(($first:ident $($rest:ident)*))*) => {$(
-        impl<$first: Listed, $($rest: Listed),*> Instruction for ($first, $($rest),*) {
-            const FORM: Form = Form::Run { parts: &[$first::OPCODE, $($rest::OPCODE),*], target: None };
+        impl<$first: Instruction, $($rest: Instruction),*> Instruction for ($first, $($rest),*) {
+            const FORM: Form = Form::Run { parts: &[TypeId::of::<$first>(), $(TypeId::of::<$rest>()),*], target: None };
 
             #[inline(always)]
             fn execute(cursor: &mut Cursor) -> Flow {
@@ -200,9 +221,9 @@ runs! { (A) (A B) (A B C) (A B C D) }
 /// A run whose last part may jump, and `Target`, which it executes too if it does, as the first thing that it finds.
 struct Reaching<Run, Target>(std::marker::PhantomData<(Run, Target)>);
 
-impl<Run: Instruction, Target: Listed> Instruction for Reaching<Run, Target> {
+impl<Run: Instruction, Target: Instruction> Instruction for Reaching<Run, Target> {
     const FORM: Form = match Run::FORM {
-        Form::Run { parts, .. } => Form::Run { parts, target: Some(Target::OPCODE) },
+        Form::Run { parts, .. } => Form::Run { parts, target: Some(TypeId::of::<Target>()) },
         Form::Tree(_) => panic!("even a single tree is given as a run"),
     };
 
@@ -215,9 +236,9 @@ impl<Run: Instruction, Target: Listed> Instruction for Reaching<Run, Target> {
     }
 }
 
-/// Executes the next instruction without looking at its opcode.
+/// Executes the next instruction without looking at its handler.
 #[inline(always)]
 fn execute_next<Next: Instruction>(cursor: &mut Cursor) -> Flow {
-    cursor.operand::<u32>();
+    cursor.jump(size_of::<Handler>() as isize);
     Next::execute(cursor)
 }

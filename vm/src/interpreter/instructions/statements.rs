@@ -4,10 +4,10 @@ use std::marker::PhantomData;
 
 use gambol_bytecode::{ClassId, FunctionId, GlobalId, StringId};
 
-use super::values::{WORD, class_of, version_of};
-use super::{ANY, Break, Flow, Form, Instruction, Kind, Pattern, Value, Word};
+use super::values::{class_of, version_of};
+use super::{ANY, Break, Flow, Form, Halt, Instruction, Kind, Pattern, Value, Word};
 use crate::abi::{Allocation, LinkedImport, Outcome, Trap};
-use crate::interpreter::cursor::{Address, Bits, Cursor, Shared, SlotId};
+use crate::interpreter::cursor::{Address, Bits, Cursor, Shared, SlotId, WORD};
 use crate::interpreter::routine::Routine;
 use crate::interpreter::stack::Site;
 
@@ -99,14 +99,14 @@ nodes! { Instruction, cursor;
         (0..words).for_each(|_| cursor.next_slot().store(callee.next_word()));
         Err(Break::Jumped)
     };
-    /// Leaves the loop. It is what a function that was called from outside returns to.
-    Finish<>() as Kind::Finish => Err(Break::Finished(cursor.frame()));
+    /// Ends the activation. It is what a function that was called from outside returns to.
+    Finish<>() as Kind::Finish => Err(cursor.halt(Halt::Finished).into());
 
     /// Jumps, by a distance from its own end.
     Jump<>() with (distance: i32) as Kind::Jump => jump(cursor, distance);
     /// Jumps if whether a word differs from zero is `WHEN`.
     Branch[WHEN: bool]<A: Word>(condition) with (distance: i32) as Kind::Branch { when: WHEN } =>
-        if (condition != 0) == WHEN { jump(cursor, distance) } else { Ok(()) };
+        if (condition != 0) == WHEN { jump(cursor, distance) } else { fall_through() };
     /// Takes one of the distances that follow: one for each case, and the last for any other value.
     Switch<A: Word>(value) with (cases: u32) as Kind::Switch => {
         cursor.jump(value.min(cases.into()) as isize * size_of::<i32>() as isize);
@@ -182,6 +182,13 @@ fn word_count<const WORDS: usize>(cursor: &mut Cursor) -> u32 {
 fn jump(cursor: &mut Cursor, distance: i32) -> Flow {
     cursor.jump(distance as isize);
     Err(Break::Jumped)
+}
+
+/// The hint keeps a branch a branch. As a conditional move, it would make all later work wait for its condition.
+#[inline(always)]
+fn fall_through() -> Flow {
+    std::hint::cold_path();
+    Ok(())
 }
 
 #[inline(always)]

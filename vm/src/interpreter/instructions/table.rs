@@ -5,18 +5,24 @@
 //! constant into an addition, and branches on `int`s only by `LessInt`, `EqualInt` and comparison with zero, so those
 //! shapes need no twins. Among trees of one size that fit, the first one wins.
 
-use super::dispatch::{execute, number, table};
 use super::statements::*;
 use super::values::*;
-use super::{ANY, Break, Form, Instruction, Listed, Reaching};
-use crate::abi::Outcome;
-use crate::interpreter::cursor::Cursor;
-use crate::interpreter::stack::Frame;
+use super::{ANY, Opcode, Reaching};
 
-/// The opcodes that copy one slot to another.
-pub(in crate::interpreter) const MOVES: [u32; 2] = [Move::OPCODE, Set::<WideSlot>::OPCODE];
-/// The opcode that leaves the loop.
-pub(in crate::interpreter) const FINISH: u32 = Finish::OPCODE;
+/// What a function that was called from outside returns to.
+pub(in crate::interpreter) static FINISH: Opcode = Opcode::of::<Finish>();
+
+/// Takes values, which it stores to a slot, conditions, on which it branches either way, and whole instructions.
+macro_rules! table {
+    (values { $($value:ty,)* } conditions { $($condition:ty,)* } instructions { $($instruction:ty,)* }) => {
+        /// Every instruction that the translator may choose.
+        pub(in crate::interpreter) static OPCODES: &[Opcode] = &[
+            $(Opcode::of::<Set<$value>>(),)*
+            $(Opcode::of::<If<$condition>>(), Opcode::of::<Unless<$condition>>(),)*
+            $(Opcode::of::<$instruction>(),)*
+        ];
+    };
+}
 
 // Inputs.
 type Member = Field<Slot>;
@@ -154,7 +160,7 @@ table! {
         Call, CallMethod<Slot>, CallPrimitive, NextTurn,
         CallPrimitiveSpreading<2>, CallPrimitiveSpreading<3>, CallPrimitiveSpreading<ANY>,
         ReturnWord<Slot>, ReturnWord<Const>, ReturnWord<Member>, ReturnWord<Sum>, ReturnWord<Product>,
-        Return<0>, Return<2>, Return<3>, Return<ANY>, Finish,
+        Return<0>, Return<2>, Return<3>, Return<ANY>,
         Jump, Switch<Slot>, Switch<Member>,
         Check<Slot>, CheckIndex<Slot, Slot>, Unchanged, CheckStarted, Spend, Fault<Slot>, Unreachable,
 

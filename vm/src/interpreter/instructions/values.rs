@@ -7,7 +7,7 @@ use gambol_bytecode::{ClassId, VectorKind};
 
 use super::{Kind, Pattern, Value, Word};
 use crate::abi::{ClassSet, Outcome, Trap, offsets};
-use crate::interpreter::cursor::{Address, Bits, Cursor, Shared, SlotId};
+use crate::interpreter::cursor::{Address, Bits, Cursor, Shared, SlotId, WORD};
 use crate::interpreter::divisor::{Reciprocal, biased};
 use crate::interpreter::stack::Site;
 
@@ -114,9 +114,6 @@ nodes! { Value, cursor;
     WideCell<L: Word, I: Word>(list, index) with (stride: u32, offset: u32, site: Site) -> Lanes as Kind::Cell =>
         cursor.element(list, index, stride, site)?.plus(offset as usize).load();
 }
-
-/// The bytes of a word.
-pub(super) const WORD: u32 = size_of::<u64>() as u32;
 
 /// Every operation on lanes, each at the position of its discriminant.
 const LANE_OPS: [LaneOp; 4] = [LaneOp::Add, LaneOp::Sub, LaneOp::Mul, LaneOp::Div];

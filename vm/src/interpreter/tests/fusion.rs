@@ -1,9 +1,10 @@
 //! Fusing instructions and sharing slots must change nothing: no result, no store, and not which fault comes first.
 
+use std::any::TypeId;
 use std::fmt::Write;
 
 use super::Rig;
-use crate::interpreter::instructions::{FORMS, Form, Kind};
+use crate::interpreter::instructions::{Form, Kind, OPCODES};
 
 /// A few registers of each type, named by its letter, so that steps often overwrite what others are about to read.
 const POOL: usize = 4;
@@ -155,20 +156,21 @@ fn random_programs_do_the_same_with_their_steps_together_and_apart() {
 
 /// A run with a target takes any jump to have come from its last part, and to lead to that part's one label.
 #[test]
-fn a_run_with_a_target_jumps_only_at_its_end() {
-    let jumps = |opcode: &u32| {
-        FORMS.iter().find(|entry| entry.0 == *opcode).and_then(|entry| match entry.1 {
-            Form::Tree(tree) => match tree.kind {
-                Kind::Jump | Kind::Branch { .. } => Some(true),
-                Kind::Switch | Kind::Call | Kind::CallMethod | Kind::ReturnWord | Kind::Return { .. } => None,
-                _ => Some(false),
-            },
-            Form::Run { .. } => None,
-        })
+fn runs_are_made_of_listed_trees_and_reach_a_target_only_from_their_end() {
+    let kind_of = |id: &TypeId| match OPCODES.iter().find(|opcode| opcode.id == *id).map(|opcode| opcode.form) {
+        Some(Form::Tree(tree)) => tree.kind,
+        _ => panic!("a part of a run is not a tree of the table"),
     };
-    for (opcode, form) in FORMS {
-        if let Form::Run { parts: [earlier @ .., last], target: Some(_) } = form {
-            assert!(jumps(last) == Some(true) && earlier.iter().all(|part| jumps(part) == Some(false)), "{opcode}");
+    let jumps = |kind: &Kind| matches!(kind, Kind::Jump | Kind::Branch { .. });
+    let leaves = |kind: &Kind| {
+        matches!(kind, Kind::Switch | Kind::Call | Kind::CallMethod | Kind::ReturnWord | Kind::Return { .. })
+    };
+    for (position, opcode) in OPCODES.iter().enumerate() {
+        assert!(OPCODES[..position].iter().all(|earlier| earlier.id != opcode.id), "entry {position} is repeated");
+        let Form::Run { parts, target } = opcode.form else { continue };
+        let kinds: Vec<_> = parts.iter().chain(&target).map(kind_of).collect();
+        if let ([earlier @ .., last, _], Some(_)) = (&kinds[..], target) {
+            assert!(jumps(last) && !earlier.iter().any(|kind| jumps(kind) || leaves(kind)), "{kinds:?}");
         }
     }
 }

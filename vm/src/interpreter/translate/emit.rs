@@ -7,18 +7,16 @@ use super::catalogue::Catalogue;
 use super::node::Operand;
 use super::select::Selected;
 use super::slots::Slots;
-use crate::interpreter::cursor::Shared;
-use crate::interpreter::instructions::{FINISH, MOVES};
+use crate::interpreter::cursor::{Shared, WORD};
+use crate::interpreter::instructions::{FINISH, Opcode};
 use crate::interpreter::routine::{Code, Routine};
 use crate::interpreter::stack::{Link, Safepoint, Site};
 use crate::interpreter::stack_maps::StackMaps;
 
-const WORD: u32 = size_of::<u64>() as u32;
-
 /// An instruction that has been written.
 struct Written {
     position: usize,
-    opcode: u32,
+    opcode: &'static Opcode,
     /// The block to which its last operand leads.
     target: Option<BlockId>,
 }
@@ -58,7 +56,7 @@ pub(super) fn emit(
     let way_out = emitter.words.len();
     let result_words = Scalar::total_words(&function.results);
     emitter.write_safepoint(Safepoint::WAY_OUT, Site::new(None));
-    emitter.words.extend((0..result_words as u32).map(|word| word * WORD).chain([FINISH]));
+    emitter.words.extend((0..result_words as u32).map(|word| word * WORD).chain(FINISH.to_words()));
 
     let passed_roots = emitter.passed_roots.iter().map(|&(slot, safepoint)| (slot, safepoint..safepoint + 1));
     Some(Code {
@@ -79,15 +77,12 @@ impl Emitter<'_> {
 
     fn write(&mut self, instruction: &Selected) {
         let &Selected { opcode, ref operands } = instruction;
-        if let [Operand::Read(src, _), Operand::Write(dst, _)] = operands[..]
-            && MOVES.contains(&opcode)
-            && self.slots.of[src] == self.slots.of[dst]
-        {
+        if instruction.as_move().is_some_and(|(src, dst)| self.slots.of[src] == self.slots.of[dst]) {
             return;
         }
         let target = if let Some(&Operand::Label(block)) = operands.last() { Some(block) } else { None };
         self.written.push(Written { position: self.words.len(), opcode, target });
-        self.words.push(opcode);
+        self.words.extend(opcode.to_words());
         operands.iter().for_each(|&operand| self.write_operand(operand));
     }
 
@@ -123,15 +118,17 @@ impl Emitter<'_> {
         Some(())
     }
 
-    /// Gives each instruction the opcode of the longest run that starts with it.
+    /// Gives each instruction the handler of the longest run that starts with it.
     fn join_runs(&mut self, catalogue: &Catalogue, first_instructions: &Table<BlockId, usize>) {
         for (index, first) in self.written.iter().enumerate() {
-            let run = catalogue.runs_from(first.opcode).find(|run| {
+            let run = catalogue.runs_from(first.opcode).iter().find(|run| {
                 let Some(parts) = self.written.get(index..index + run.parts.len()) else { return false };
-                let reached = || Some(self.written[first_instructions[parts.last()?.target?]].opcode);
-                parts.iter().map(|part| &part.opcode).eq(run.parts) && (run.target.is_none() || run.target == reached())
+                let reached = || Some(self.written[first_instructions[parts.last()?.target?]].opcode.id);
+                parts.iter().map(|part| &part.opcode.id).eq(run.parts)
+                    && (run.target.is_none() || run.target == reached())
             });
-            self.words[first.position] = run.map_or(first.opcode, |run| run.opcode);
+            let handler = run.into_iter().flat_map(|run| run.opcode.to_words());
+            self.words[first.position..].iter_mut().zip(handler).for_each(|(word, new)| *word = new);
         }
     }
 }

@@ -9,13 +9,11 @@ use super::exits::Facts;
 use super::node::{Effect, Node, Operand, Place};
 use crate::abi::{Allocation, CellLayout, offsets};
 use crate::interpreter::Interpreter;
-use crate::interpreter::cursor::Shared;
+use crate::interpreter::cursor::{Shared, WORD};
 use crate::interpreter::divisor::Reciprocal;
 use crate::interpreter::instructions::{ANY, FEW, Kind};
 use crate::interpreter::routine::Routine;
 use crate::link::Program;
-
-const WORD: u32 = size_of::<u64>() as u32;
 
 pub(super) struct Lowering<'a> {
     pub program: &'a Program,

@@ -9,15 +9,25 @@ use smallvec::SmallVec;
 
 use super::catalogue::Catalogue;
 use super::node::{Input, Node, Operand};
-use crate::interpreter::instructions::{Kind, Pattern};
+use crate::interpreter::instructions::{Kind, Opcode, Pattern};
 
 /// How many nodes back a tree may reach.
 const REACH: usize = 48;
 
 /// An instruction that is a tree, with its operands in the order in which it uses them.
 pub(super) struct Selected {
-    pub opcode: u32,
+    pub opcode: &'static Opcode,
     pub operands: SmallVec<[Operand; 8]>,
+}
+
+impl Selected {
+    /// The source and the destination, if it only copies one register to another.
+    pub fn as_move(&self) -> Option<(Reg, Reg)> {
+        match self.operands[..] {
+            [Operand::Read(src, _), Operand::Write(dst, _)] if self.opcode.is_move() => Some((src, dst)),
+            _ => None,
+        }
+    }
 }
 
 /// Gives `None` only if the table lacks a plain instruction for some node.
@@ -65,7 +75,7 @@ impl Cover<'_> {
             kind => [Some(kind), None],
         };
         let mut trees = kinds.into_iter().flatten().flat_map(|kind| catalogue.trees(kind));
-        let &(opcode, _) = trees.find(|(_, tree)| self.fits(tree))?;
+        let opcode = trees.find(|tree| self.fits(tree.pattern))?.opcode;
         for &taken in &self.uses {
             match taken {
                 Use::Reads(_) => {}

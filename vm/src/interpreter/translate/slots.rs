@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::Blocks;
 use super::node::Operand;
-use crate::interpreter::instructions::MOVES;
+use super::select::Selected;
 
 /// Registers that are live in more separate spans than this are not joined, which bounds the work for each move.
 const MOST_SPANS_JOINED: usize = 128;
@@ -42,10 +42,8 @@ impl Slots {
             .collect();
 
         let mut groups = Groups { leaders: registers.ids().collect(), spans };
-        for instruction in blocks.values().iter().flatten().filter(|instruction| MOVES.contains(&instruction.opcode)) {
-            if let [Operand::Read(src, _), Operand::Write(dst, _)] = instruction.operands[..] {
-                groups.try_join(src, dst);
-            }
+        for (src, dst) in blocks.values().iter().flatten().filter_map(Selected::as_move) {
+            groups.try_join(src, dst);
         }
         let (of, words) = groups.place(registers);
         Self { roots: roots.into_iter().map(|(reg, run)| (of[reg], run)).collect(), of, words }
