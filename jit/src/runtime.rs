@@ -79,14 +79,22 @@ pub(crate) enum Service {
     Allocate(Allocation),
     /// The operand is the list.
     GrowList,
-    /// The operand is the list, and these are the words of the elements to push.
-    Append(Box<[u64]>),
+    /// The operand is the list.
+    Append(Box<Elements>),
     /// The operand is the reference that is about to be overwritten. It cannot fault.
     Shade,
     /// Answers the code.
     Compile { shared: usize, function: FunctionId },
     /// The operand is the class of the receiver. Answers the code.
     Dispatch { shared: usize, method: MethodId },
+}
+
+/// Constant elements for one list.
+#[derive(Default)]
+pub(crate) struct Elements {
+    pub words: Vec<u64>,
+    /// For each element, the site of its `Push`.
+    pub sites: Vec<Option<SiteId>>,
 }
 
 /// One place at which a function asks for a service.
@@ -126,7 +134,12 @@ pub(crate) unsafe extern "C" fn serve(machine: &mut Machine, path: &SlowPath, op
         match path.service {
             Service::Allocate(allocation) => machine.allocate(allocation).map(|object| address_of(object)),
             Service::GrowList => machine.grow_list(operand).map(|()| DONE),
-            Service::Append(ref words) => machine.push_all(operand, words).map(|()| DONE),
+            Service::Append(ref elements) => {
+                let Elements { words, sites } = &**elements;
+                let mut each = words.chunks(words.len() / sites.len()).zip(sites);
+                let failed = each.find(|(element, _)| machine.push(operand, element).is_err());
+                return failed.inspect(|&(_, &site)| trace(machine, site)).map_or(DONE, |_| 0);
+            }
             Service::Shade => {
                 machine.shade(operand);
                 Ok(DONE)

@@ -217,18 +217,13 @@ impl Machine {
         unsafe { List::new(Ref::from_word_unchecked(list)) }.reserve(self, 1)
     }
 
-    /// Pushes elements to a list, one by one. It may collect.
+    /// Runs `Push`. It may collect.
     ///
     /// # Safety
-    /// `list` is a live list that the collector can see, and `words` are those of one or more well-typed elements.
-    /// Their references are constants.
-    pub unsafe fn push_all(&mut self, list: u64, words: &[u64]) -> Outcome {
+    /// `list` is a live list, `element` is the words of a well-typed element, and the collector can see both.
+    pub unsafe fn push(&mut self, list: u64, element: &[u64]) -> Outcome {
         // SAFETY: as the caller says.
-        unsafe {
-            let list = List::new(Ref::from_word_unchecked(list));
-            let width = self.program.element_layout(list.object().ty()).words;
-            words.chunks(width).try_for_each(|element| list.push(self, element))
-        }
+        unsafe { List::new(Ref::from_word_unchecked(list)).push(self, element) }
     }
 
     /// Runs `NextTurn`: gives the component, or zero, and whether this is its second turn.
