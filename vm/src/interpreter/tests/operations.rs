@@ -110,7 +110,7 @@ fn vectors_keep_their_lanes_through_fields_elements_and_calls() {
             second: int = GetLane(1) cell
             Return whole, first, second",
     );
-    assert_eq!(rig.call("f", &[-3, 2]), Ok(vec![2 * (2 + 4 - 6), 0, -3]));
+    assert_eq!(rig.call("f", &[-4, 2]), Ok(vec![2 * (2 + 4 - 8), 0, -4]));
 }
 
 #[test]
