@@ -57,7 +57,7 @@ use std::any::TypeId;
 use gambol_bytecode::arithmetic::{BinaryOp, LaneOp, UnaryOp};
 
 pub(super) use self::dispatch::{Halt, Handler, run};
-pub(super) use self::table::{FINISH, OPCODES};
+pub(super) use self::table::{FINISH, opcodes};
 use super::cursor::{Bits, Cursor};
 use crate::abi::{Outcome, Stop};
 
@@ -155,9 +155,12 @@ impl Opcode {
         Self { id: TypeId::of::<I>(), form: I::FORM, handler: dispatch::handle::<I> }
     }
 
-    /// Whether it only copies one slot to another.
-    pub fn is_move(&self) -> bool {
-        matches!(self.form, Form::Tree(Pattern { kind: Kind::Set, inputs: [Pattern { kind: Kind::Slot, .. }], .. }))
+    /// The kind of the value that it stores to a slot, if that is what it does.
+    pub fn stored_kind(&self) -> Option<Kind> {
+        match self.form {
+            Form::Tree(Pattern { kind: Kind::Set, inputs: [value], .. }) => Some(value.kind),
+            _ => None,
+        }
     }
 
     /// Its handler, as words of code.

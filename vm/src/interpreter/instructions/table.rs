@@ -12,16 +12,30 @@ use super::{ANY, Opcode, Reaching};
 /// What a function that was called from outside returns to.
 pub(in crate::interpreter) static FINISH: Opcode = Opcode::of::<Finish>();
 
-/// Takes values, which it stores to a slot, conditions, on which it branches either way, and whole instructions.
+/// Takes values, which it stores to a slot; conditions, on which it branches either way; whole instructions; and pairs
+/// of lists, for a run of each of the first with each of the second.
 macro_rules! table {
-    (values { $($value:ty,)* } conditions { $($condition:ty,)* } instructions { $($instruction:ty,)* }) => {
-        /// Every instruction that the translator may choose.
-        pub(in crate::interpreter) static OPCODES: &[Opcode] = &[
-            $(Opcode::of::<Set<$value>>(),)*
-            $(Opcode::of::<If<$condition>>(), Opcode::of::<Unless<$condition>>(),)*
-            $(Opcode::of::<$instruction>(),)*
+    (
+        values { $($value:ty,)* }
+        conditions { $($condition:ty,)* }
+        instructions { $($instruction:ty,)* }
+        pairs { $([$($first:ty),*] then $seconds:tt,)* }
+    ) => {
+        static GROUPS: &[&[Opcode]] = &[
+            &[$(Opcode::of::<Set<$value>>()),*],
+            &[$(Opcode::of::<If<$condition>>(), Opcode::of::<Unless<$condition>>()),*],
+            &[$(Opcode::of::<$instruction>()),*],
+            $($(table!($first, $seconds),)*)*
         ];
     };
+    ($first:ty, [$($second:ty),*]) => {
+        &[$(Opcode::of::<($first, $second)>()),*]
+    };
+}
+
+/// Every instruction that the translator may choose.
+pub(in crate::interpreter) fn opcodes() -> impl Iterator<Item = &'static Opcode> {
+    GROUPS.iter().copied().flatten()
 }
 
 // Inputs.
@@ -45,6 +59,8 @@ type Load = Set<Member>;
 type Store = SetField<Slot, Slot>;
 type LoadCell = Set<Cell<Slot, Slot>>;
 type StoreToCell = SetCell<Slot, Slot, Slot>;
+type Put = SetElement<Slot, Slot, Slot>;
+type Below = LessInt<Slot, Slot>;
 type Unchanged = CheckVersion<Slot, Slot>;
 /// The step and the test of a counting loop.
 type Count<Limit> = If<LessInt<Keep<Offset>, Limit>>;
@@ -149,7 +165,7 @@ table! {
         SetField<Slot, AddLanes<WideStretched, WideField<Slot>>>,
         SetGlobal<Slot>, SetGlobal<Const>, SetGlobal<WideSlot>,
         SetGlobal<AddInt<Global, Slot>>, SetGlobal<AddInt<Global, Const>>,
-        SetElement<Slot, Slot, Slot>, SetElement<Slot, Slot, Const>, SetElement<Slot, Slot, Item>,
+        Put, SetElement<Slot, Slot, Const>, SetElement<Slot, Slot, Item>,
         SetElement<Member, Slot, Slot>, SetElement<Slot, Sum, Slot>, SetElementReference<Slot, Slot, Slot>,
         SetElement<Slot, Slot, AddInt<Item, Slot>>, SetElement<Slot, Slot, AddInt<Item, Const>>,
         StoreToCell, SetCell<Slot, Slot, WideSlot>, SetCellReference<Slot, Slot, Slot>,
@@ -165,16 +181,30 @@ table! {
         Check<Slot>, CheckIndex<Slot, Slot>, Unchanged, CheckStarted, Spend, Fault<Slot>, Unreachable,
 
         // Runs.
-        (Move, Move), (Move, Move, Move), (Move, Fill), (Fill, Move), (Fill, Fill),
-        (Move, Jump), (Move, Move, Jump), (Fill, Jump), (Set<Offset>, Jump),
-        (Move, Call), (Move, Move, Call), (Move, Move, Move, Call), (Set<Offset>, Call), (Load, Call), (Fill, Call),
-        (Move, CallMethod<Slot>), (Move, Move, CallMethod<Slot>),
-        (Move, CallPrimitive), (Move, Move, CallPrimitive), (Move, Move, Move, CallPrimitive), (Fill, CallPrimitive),
+        (Move, Move, Move), (Move, Move, Jump), (Move, Move, Call), (Move, Move, Move, Call),
+        (Move, Move, CallMethod<Slot>), (Move, Move, CallPrimitive), (Move, Move, Move, CallPrimitive),
         (Move, Move, CallPrimitiveSpreading<2>),
-        (Load, Load), (Load, Load, Load), (Store, Store), (Store, Store, Store),
-        (LoadCell, LoadCell), (StoreToCell, StoreToCell), (NextTurn, Unless<Slot>), (NextTurn, If<Slot>),
-        (Unchanged, Count<Slot>),
+        (Load, Load, Load), (Store, Store, Store), (LoadCell, LoadCell), (StoreToCell, StoreToCell),
+        (NextTurn, Unless<Slot>), (NextTurn, If<Slot>), (Unchanged, Count<Slot>),
         Reaching<(Count<Slot>,), Set<Item>>, Reaching<(Unchanged, Count<Slot>), Set<Item>>,
         Reaching<(Count<Slot>,), Spend>, Reaching<(Count<Const>,), Spend>,
+        Reaching<(Unchanged, Count<Slot>), Spend>, Reaching<(If<Below>,), Spend>, Reaching<(Jump,), Spend>,
+    }
+    pairs {
+        [Move, Fill, Load, Store, Set<Item>, Put, Set<Sum>, Set<Offset>] then [
+            Move, Fill, Load, Store, Set<Item>, Put, Set<Sum>, Set<Offset>,
+            Jump, Count<Slot>, Count<Const>, If<Below>, Unless<Below>
+        ],
+        [Move, Fill, Load, Set<Offset>, Set<Sum>] then [Call, CallMethod<Slot>, CallPrimitive],
+        [Move, Fill, Store] then [Return<0>, ReturnWord<Slot>, ReturnWord<Const>],
+        [If<Below>, Unless<Below>, If<Slot>, Unless<Slot>] then [Move, Load, Set<Item>, Set<Offset>],
+        [
+            Set<AddFloat<Slot, Slot>>, Set<Difference>, Set<Product>, Set<Scaled>,
+            Set<AddFloat<Product, Slot>>, Set<AddFloat<Scaled, Slot>>, Set<SubFloat<Member, Slot>>
+        ] then [
+            Set<AddFloat<Slot, Slot>>, Set<Difference>, Set<Product>, Set<Scaled>,
+            Set<AddFloat<Product, Slot>>, Set<AddFloat<Scaled, Slot>>, Set<SubFloat<Member, Slot>>,
+            Load, Store, Count<Slot>
+        ],
     }
 }

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::fmt::Write;
 
 use super::Rig;
-use crate::interpreter::instructions::{Form, Kind, OPCODES};
+use crate::interpreter::instructions::{Form, Kind, opcodes};
 
 /// A few registers of each type, named by its letter, so that steps often overwrite what others are about to read.
 const POOL: usize = 4;
@@ -13,6 +13,8 @@ const POOL: usize = 4;
 const STEPS: &[&str] = &[
     ">i = Const(#)",
     ">i = Move %i",
+    "own: int = Const(#)\n >i = ShiftLeft %i, own",
+    "own: int = Const(#)\n >i = ShiftRight own, %i",
     ">i = AddInt %i, %i",
     ">i = SubInt %i, %i",
     ">i = MulInt %i, %i",
@@ -157,7 +159,7 @@ fn random_programs_do_the_same_with_their_steps_together_and_apart() {
 /// A run with a target takes any jump to have come from its last part, and to lead to that part's one label.
 #[test]
 fn runs_are_made_of_listed_trees_and_reach_a_target_only_from_their_end() {
-    let kind_of = |id: &TypeId| match OPCODES.iter().find(|opcode| opcode.id == *id).map(|opcode| opcode.form) {
+    let kind_of = |id: &TypeId| match opcodes().find(|opcode| opcode.id == *id).map(|opcode| opcode.form) {
         Some(Form::Tree(tree)) => tree.kind,
         _ => panic!("a part of a run is not a tree of the table"),
     };
@@ -165,8 +167,8 @@ fn runs_are_made_of_listed_trees_and_reach_a_target_only_from_their_end() {
     let leaves = |kind: &Kind| {
         matches!(kind, Kind::Switch | Kind::Call | Kind::CallMethod | Kind::ReturnWord | Kind::Return { .. })
     };
-    for (position, opcode) in OPCODES.iter().enumerate() {
-        assert!(OPCODES[..position].iter().all(|earlier| earlier.id != opcode.id), "entry {position} is repeated");
+    for (position, opcode) in opcodes().enumerate() {
+        assert!(opcodes().take(position).all(|earlier| earlier.id != opcode.id), "entry {position} is repeated");
         let Form::Run { parts, target } = opcode.form else { continue };
         let kinds: Vec<_> = parts.iter().chain(&target).map(kind_of).collect();
         if let ([earlier @ .., last, _], Some(_)) = (&kinds[..], target) {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-use crate::interpreter::instructions::{Form, Kind, OPCODES, Opcode, Pattern};
+use crate::interpreter::instructions::{Form, Kind, Opcode, Pattern, opcodes};
 
 pub(super) struct Tree {
     pub opcode: &'static Opcode,
@@ -22,29 +22,27 @@ pub(super) struct Run {
 pub(in crate::interpreter) struct Catalogue {
     /// By the kind of the root, or for a `Set` by that of its value. The largest come first.
     trees: FxHashMap<Kind, Vec<Tree>>,
-    /// By their first part. The longest come first.
-    runs: FxHashMap<TypeId, Vec<Run>>,
+    /// By their first two parts, counting a target as one.
+    runs: FxHashMap<[TypeId; 2], Vec<Run>>,
 }
 
 impl Catalogue {
     pub fn new() -> Self {
         let mut catalogue = Self { trees: FxHashMap::default(), runs: FxHashMap::default() };
-        for opcode in OPCODES {
+        for opcode in opcodes() {
             match opcode.form {
                 Form::Tree(ref pattern) => {
-                    let top = if pattern.kind == Kind::Set { &pattern.inputs[0] } else { pattern };
-                    catalogue.trees.entry(top.kind).or_default().push(Tree { opcode, pattern });
+                    let kind = opcode.stored_kind().unwrap_or(pattern.kind);
+                    catalogue.trees.entry(kind).or_default().push(Tree { opcode, pattern });
                 }
                 Form::Run { parts, target } => {
-                    catalogue.runs.entry(parts[0]).or_default().push(Run { opcode, parts, target });
+                    let second = parts.get(1).copied().or(target).unwrap_or(parts[0]);
+                    catalogue.runs.entry([parts[0], second]).or_default().push(Run { opcode, parts, target });
                 }
             }
         }
         for trees in catalogue.trees.values_mut() {
             trees.sort_by_cached_key(|tree| Reverse(nodes_covered(tree.pattern)));
-        }
-        for runs in catalogue.runs.values_mut() {
-            runs.sort_by_key(|run| Reverse(run.parts.len() + usize::from(run.target.is_some())));
         }
         catalogue
     }
@@ -54,8 +52,9 @@ impl Catalogue {
         self.trees.get(&kind).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn runs_from(&self, first: &Opcode) -> &[Run] {
-        self.runs.get(&first.id).map_or(&[], Vec::as_slice)
+    /// The runs in which `first` leads to `second`.
+    pub(super) fn runs_from(&self, first: TypeId, second: TypeId) -> &[Run] {
+        self.runs.get(&[first, second]).map_or(&[], Vec::as_slice)
     }
 }
 

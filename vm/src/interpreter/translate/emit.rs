@@ -118,17 +118,26 @@ impl Emitter<'_> {
         Some(())
     }
 
-    /// Gives each instruction the handler of the longest run that starts with it.
+    /// Gives each instruction the handler of the run from it that leaves the fewest dispatches to the end of the code.
     fn join_runs(&mut self, catalogue: &Catalogue, first_instructions: &Table<BlockId, usize>) {
-        for (index, first) in self.written.iter().enumerate() {
-            let run = catalogue.runs_from(first.opcode).iter().find(|run| {
-                let Some(parts) = self.written.get(index..index + run.parts.len()) else { return false };
-                let reached = || Some(self.written[first_instructions[parts.last()?.target?]].opcode.id);
-                parts.iter().map(|part| &part.opcode.id).eq(run.parts)
-                    && (run.target.is_none() || run.target == reached())
+        let written = &self.written;
+        let reached_from = |last: &Written| last.target.map(|block| written[first_instructions[block]].opcode.id);
+        let mut dispatches = vec![0; written.len() + 1];
+        for (index, first) in written.iter().enumerate().rev() {
+            let seconds = [written.get(index + 1).map(|next| next.opcode.id), reached_from(first)];
+            let runs = seconds.into_iter().flatten().flat_map(|second| catalogue.runs_from(first.opcode.id, second));
+            let fitting = runs.filter(|run| {
+                written.get(index..index + run.parts.len()).is_some_and(|parts| {
+                    parts.iter().map(|part| &part.opcode.id).eq(run.parts)
+                        && (run.target.is_none() || run.target == parts.last().and_then(reached_from))
+                })
             });
-            let handler = run.into_iter().flat_map(|run| run.opcode.to_words());
-            self.words[first.position..].iter_mut().zip(handler).for_each(|(word, new)| *word = new);
+            let costs =
+                fitting.map(|run| (dispatches[index + run.parts.len()] + u32::from(run.target.is_none()), run.opcode));
+            let alone = (dispatches[index + 1] + 1, first.opcode);
+            let (cost, opcode) = costs.chain([alone]).min_by_key(|choice| choice.0).unwrap_or(alone);
+            dispatches[index] = cost;
+            self.words[first.position..].iter_mut().zip(opcode.to_words()).for_each(|(word, new)| *word = new);
         }
     }
 }

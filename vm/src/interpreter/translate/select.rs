@@ -24,7 +24,17 @@ impl Selected {
     /// The source and the destination, if it only copies one register to another.
     pub fn as_move(&self) -> Option<(Reg, Reg)> {
         match self.operands[..] {
-            [Operand::Read(src, _), Operand::Write(dst, _)] if self.opcode.is_move() => Some((src, dst)),
+            [Operand::Read(src, _), Operand::Write(dst, _)] if self.opcode.stored_kind() == Some(Kind::Slot) => {
+                Some((src, dst))
+            }
+            _ => None,
+        }
+    }
+
+    /// The destination, if it only stores a constant to a register.
+    pub fn as_constant(&self) -> Option<Reg> {
+        match self.operands[..] {
+            [.., Operand::Write(dst, _)] if self.opcode.stored_kind() == Some(Kind::Const) => Some(dst),
             _ => None,
         }
     }

@@ -7,8 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::Range;
 
-use gambol_bytecode::flow::Liveness;
-use gambol_bytecode::{Function, Id, Reg, Scalar, Table};
+use gambol_bytecode::{BlockId, Id, Reg, Scalar, Table};
 use smallvec::SmallVec;
 
 use super::Blocks;
@@ -31,8 +30,15 @@ pub(super) struct Slots {
 }
 
 impl Slots {
-    pub fn assign(function: &Function, registers: &Table<Reg, Scalar>, liveness: &Liveness, blocks: &Blocks) -> Self {
-        let (spans, safepoints) = find_spans(function, registers.len(), liveness, blocks);
+    /// `live_out` gives the registers that are live when a block ends.
+    pub fn assign<Live: Iterator<Item = Reg>>(
+        parameter_count: u32,
+        registers: &Table<Reg, Scalar>,
+        blocks: &Blocks,
+        live_out: impl Fn(BlockId) -> Live,
+    ) -> Self {
+        let (mut spans, safepoints) = find_spans(registers.len(), blocks, live_out);
+        (0..parameter_count).for_each(|parameter| extend_back(&mut spans[Reg(parameter)], 0..1));
         let first_safepoint_from = |time| safepoints.partition_point(|&safepoint| safepoint < time) as u32;
         let references = spans.iter().filter(|&(reg, _)| registers[reg].referent().is_some());
         let roots: Vec<_> = references
@@ -51,23 +57,20 @@ impl Slots {
 }
 
 /// Gives the spans of each register, and the time of each safepoint.
-fn find_spans(
-    function: &Function,
+fn find_spans<Live: Iterator<Item = Reg>>(
     register_count: usize,
-    liveness: &Liveness,
     blocks: &Blocks,
+    live_out: impl Fn(BlockId) -> Live,
 ) -> (Table<Reg, Spans>, Vec<usize>) {
     let mut spans: Table<Reg, Spans> = vec![Spans::new(); register_count].into();
     let mut safepoints = Vec::new();
     let operands_of = |id| blocks[id].iter().flat_map(|instruction| &instruction.operands);
     // Time 0 is when the arguments arrive, and each block starts with a moment of its own.
     let mut time = 1 + blocks.ids().map(|id| 1 + operands_of(id).count()).sum::<usize>();
-    for (id, block) in function.blocks.iter().rev() {
+    for id in blocks.ids().rev() {
         // Until its write is found, a register is taken to be live from the start of the block.
         let start = time - 1 - operands_of(id).count();
-        for &reg in block.exit.targets().flat_map(|target| liveness.live_in(target)) {
-            extend_back(&mut spans[reg], start..time);
-        }
+        live_out(id).for_each(|reg| extend_back(&mut spans[reg], start..time));
         for &operand in operands_of(id).rev() {
             time -= 1;
             match operand {
@@ -82,7 +85,6 @@ fn find_spans(
         }
         time = start;
     }
-    (0..function.parameter_count).for_each(|parameter| extend_back(&mut spans[Reg(parameter)], 0..1));
     safepoints.reverse();
     (spans, safepoints)
 }
