@@ -94,6 +94,9 @@ codes! {
     E702 InvalidDependency "A dependency cannot be found or used.",
     E703 InvalidModulePath "A file's path does not make a module name of its own.",
 
+    // Faults of Gambol itself.
+    E900 CompilerBug "The compiler made bytecode that does not pass verification.",
+
     // Warnings: Wxxx.
 }
 

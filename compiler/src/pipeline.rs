@@ -1,0 +1,93 @@
+//! Runs the stages in order, and decides which of their diagnostics are worth reading.
+
+use gambol_bytecode::Unit;
+use rustc_hash::FxHashSet;
+
+use crate::diagnostics::{Code, Diagnostic, Report};
+use crate::modules::{self, Modules};
+use crate::source::{SourceMap, Span};
+use crate::{lower, optimise};
+
+/// The built-in modules: the dotted path and the source of each.
+pub type Library<'a> = &'a [(&'a str, &'a str)];
+
+/// How to compile.
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// Whether to inline, fold and simplify. A program means the same either way, but spends fuel differently.
+    pub optimise: bool,
+    /// Whether to include the `test` blocks.
+    pub tests: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { optimise: true, tests: false }
+    }
+}
+
+/// Finds every error and warning in a program, its tests included.
+pub fn check(modules: &dyn Modules, library: Library<'_>) -> Report {
+    // Some limits are met only once generics are instantiated, so this goes as far as lowering.
+    let (_, mut report) = translate(modules, library, true);
+    report.diagnostics.retain(|diagnostic| diagnostic.code != Code::NeedsHost);
+    report
+}
+
+/// Compiles a program. There is a unit exactly when the report holds no error.
+pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) -> (Option<Unit>, Report) {
+    let (mut unit, report) = translate(modules, library, options.tests);
+    if let Some(unit) = &mut unit {
+        if options.optimise {
+            optimise::optimise(unit);
+        }
+        optimise::finish(unit);
+    }
+    (unit, report)
+}
+
+fn translate(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
+    let mut report = Report::default();
+    let unit = modules::load(modules, library, &mut report).and_then(|input| {
+        let mut analysis = crate::check::analyse(input);
+        add_without_echoes(&mut report, analysis.take_diagnostics());
+        if report.has_errors() {
+            return None;
+        }
+        let lowered = lower::lower(analysis.program(), &analysis, &report.sources, lower::Options { tests });
+        report.diagnostics.extend(analysis.take_diagnostics());
+        lowered.map_err(|refusal| report.diagnostics.push(*refusal)).ok()
+    });
+    let Report { sources, diagnostics } = &mut report;
+    diagnostics.sort_by_key(|diagnostic| (sources[diagnostic.span.file].path(), diagnostic.span.start));
+    diagnostics.dedup();
+    (unit.filter(|_| !report.has_errors()), report)
+}
+
+/// Adds the checker's findings to the parser's. Where the parser had to guess, the tree is not what the author wrote:
+/// an error on that line would be a second one for the same mistake, and a warning that something in that file is
+/// unused may be wrong.
+fn add_without_echoes(report: &mut Report, checked: Vec<Diagnostic>) {
+    let line_of = |sources: &SourceMap, span: Span| (span.file, sources.position(span).line);
+    let guesses = report.diagnostics.iter().filter(|diagnostic| leaves_doubt(diagnostic.code));
+    let lines: FxHashSet<_> = guesses.map(|guess| line_of(&report.sources, guess.span)).collect();
+    let files: FxHashSet<_> = report.diagnostics.iter().map(|diagnostic| diagnostic.span.file).collect();
+    report.diagnostics.extend(checked.into_iter().filter(|diagnostic| match diagnostic.is_error() {
+        true => !lines.contains(&line_of(&report.sources, diagnostic.span)),
+        false => !files.contains(&diagnostic.span.file),
+    }));
+}
+
+fn leaves_doubt(code: Code) -> bool {
+    use Code::*;
+    matches!(
+        code,
+        UnexpectedCharacter
+            | UnclosedText
+            | InvalidInterpolation
+            | UnexpectedToken
+            | UnbalancedBracket
+            | Misplaced
+            | NestedTooDeeply
+    )
+}
