@@ -1,0 +1,90 @@
+//! Compiled programs, in memory and as `.gamb` files.
+
+use std::path::Path;
+use std::{fmt, io};
+
+use gambol_bytecode::{Verified, VerifyError, bundle, verify};
+
+use crate::{Outline, files};
+
+/// Bytecode that has been verified, and so is safe to link and run wherever it came from.
+#[derive(Clone)]
+pub struct Bundle {
+    pub(crate) unit: Verified,
+}
+
+/// Why a bundle cannot be loaded or stored.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum BundleError {
+    /// The file cannot be read.
+    Read(io::Error),
+    /// The file cannot be written. Whatever was there before is untouched.
+    Write(io::Error),
+    /// The bytes are not a bundle of this version.
+    Format(bundle::BundleError),
+    /// The bytecode breaks a rule.
+    Invalid(VerifyError),
+}
+
+impl Bundle {
+    /// The extension of a bundle's file.
+    pub const EXTENSION: &str = "gamb";
+
+    /// Decodes and verifies what [`to_bytes`](Self::to_bytes) gave.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, BundleError> {
+        let unit = bundle::decode(bytes).map_err(BundleError::Format)?;
+        Ok(Self { unit: verify(unit).map_err(BundleError::Invalid)? })
+    }
+
+    /// The contents of a `.gamb` file. The same program always gives the same bytes.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        bundle::encode(&self.unit)
+    }
+
+    /// Loads a `.gamb` file.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, BundleError> {
+        Self::from_bytes(&std::fs::read(path).map_err(BundleError::Read)?)
+    }
+
+    /// Stores a `.gamb` file. A game that reads it meanwhile gets either the old bundle or the new one.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), BundleError> {
+        files::write_atomically(path.as_ref(), &self.to_bytes()).map_err(BundleError::Write)
+    }
+
+    /// The same program without source positions, so that a stack trace names only functions.
+    pub fn stripped(self) -> Result<Self, BundleError> {
+        let mut unit = self.unit.into_unit();
+        unit.strip();
+        Ok(Self { unit: verify(unit).map_err(BundleError::Invalid)? })
+    }
+
+    /// The components, messages and prefabs, for editors.
+    pub fn outline(&self) -> Outline {
+        Outline::of(&self.unit)
+    }
+
+    /// The bytecode as text.
+    pub fn disassemble(&self) -> String {
+        gambol_bytecode::disassemble(&self.unit)
+    }
+}
+
+impl fmt::Debug for Bundle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Bundle").field("functions", &self.unit.functions.len()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Display for BundleError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Read(error) => write!(formatter, "cannot read the bundle: {}", files::reason(error)),
+            Self::Write(error) => write!(formatter, "cannot write the bundle: {}", files::reason(error)),
+            Self::Format(error) => error.fmt(formatter),
+            Self::Invalid(error) => error.fmt(formatter),
+        }
+    }
+}
+
+impl std::error::Error for BundleError {}

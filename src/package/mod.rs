@@ -1,0 +1,168 @@
+//! Source packages: which files make up a program, and what each is called as a module.
+
+mod folder;
+mod manifest;
+mod open;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use gambol_compiler::diagnostics::{Code, Diagnostic, Report};
+use gambol_compiler::limits::MAX_FILE_BYTES;
+use gambol_compiler::source::Span;
+use gambol_compiler::{ModuleFile, Modules, Options};
+
+use crate::Bundle;
+
+/// The module in which a package folder has its `main`.
+const ENTRY_MODULE: &str = "main";
+
+/// The source of a program. Opening one finds its files; they are read each time that it is checked or compiled.
+#[derive(Clone, Debug, Default)]
+pub struct Package {
+    files: BTreeMap<String, File>,
+    entry: Option<String>,
+    /// Whether the program is only the entry and what that imports, and not every file of the package.
+    follows_entry: bool,
+    /// The folder of a script that has no manifest. It could be a whole home folder, so it is searched, never listed.
+    loose_folder: Option<PathBuf>,
+    /// Each dependency, direct or not, with the names of its own.
+    dependencies: BTreeMap<String, Vec<String>>,
+}
+
+#[derive(Clone, Debug)]
+struct File {
+    path: PathBuf,
+    owner: Owner,
+    /// The contents, unless they are on disk.
+    contents: Option<Vec<u8>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Owner {
+    Package,
+    Host,
+    Dependency,
+}
+
+/// A compiled package.
+#[derive(Debug)]
+pub struct Compiled {
+    /// The bytecode.
+    pub bundle: Bundle,
+    /// The warnings.
+    pub report: Report,
+}
+
+impl Package {
+    /// Opens a `.gam` file with what it imports, or a folder with every `.gam` file under it.
+    ///
+    /// The root of a file is its own folder, unless a `gambol.toml` stands above it.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Report> {
+        open::path(path.as_ref())
+    }
+
+    /// Opens the package around the current folder: the nearest with a `gambol.toml`, or else that folder itself.
+    pub fn open_current() -> Result<Self, Report> {
+        open::path(&open::root_above(Path::new("")).unwrap_or_default())
+    }
+
+    /// A package of files in memory, each with its path from the root, such as `ai/steering.gam`.
+    pub fn from_sources<P: Into<PathBuf>, C: Into<Vec<u8>>>(sources: impl IntoIterator<Item = (P, C)>) -> Self {
+        let files = sources.into_iter().map(|(path, contents)| {
+            let file = File { path: path.into(), owner: Owner::Package, contents: Some(contents.into()) };
+            (folder::module_name(&file.path), file)
+        });
+        let mut package = Self { files: files.collect(), ..Self::default() };
+        package.choose_main_as_entry();
+        package
+    }
+
+    /// Whether there is a file in which to look for `main`. A package without one is a library.
+    pub fn has_entry(&self) -> bool {
+        self.entry.is_some()
+    }
+
+    /// Finds every error and warning.
+    pub fn check(&self) -> Report {
+        gambol_compiler::check(self, gambol_stdlib::MODULES)
+    }
+
+    /// Compiles the package, or gives every error and warning.
+    pub fn compile(&self, options: Options) -> Result<Compiled, Report> {
+        let (unit, mut report) = gambol_compiler::compile(self, gambol_stdlib::MODULES, options);
+        match unit.map(gambol_bytecode::verify) {
+            Some(Ok(unit)) => return Ok(Compiled { bundle: Bundle { unit }, report }),
+            Some(Err(error)) => {
+                let entry = self.entry.as_ref().and_then(|entry| self.files.get(entry)).or(self.files.values().next());
+                let message =
+                    format!("the compiler made bytecode that is not valid, which is a bug in Gambol: {error}");
+                report_on_path(&mut report, Code::CompilerBug, entry.map_or(Path::new(""), |file| &file.path), message);
+            }
+            None => {}
+        }
+        Err(report)
+    }
+
+    fn choose_main_as_entry(&mut self) {
+        self.entry = self.files.contains_key(ENTRY_MODULE).then(|| ENTRY_MODULE.to_owned());
+    }
+}
+
+impl Modules for Package {
+    fn entry(&self) -> Option<&str> {
+        self.entry.as_deref()
+    }
+
+    fn roots(&self) -> Vec<String> {
+        if self.follows_entry {
+            return self.entry.iter().cloned().collect();
+        }
+        self.files.iter().filter(|(_, file)| file.owner != Owner::Dependency).map(|(name, _)| name.clone()).collect()
+    }
+
+    fn read(&self, module: &str) -> Option<ModuleFile<'_>> {
+        let (path, contents) = match self.files.get(module) {
+            Some(file) => (file.path.clone(), file.contents.as_deref()),
+            None => (folder::search(self.loose_folder.as_ref()?, module).ok()?, None),
+        };
+        let contents = contents.map_or_else(|| read_source(&path).map(Cow::Owned), |bytes| Ok(Cow::Borrowed(bytes)));
+        Some(ModuleFile { path: shown(&path), contents })
+    }
+
+    fn qualifier<'a>(&self, importer: &'a str, imported: &str) -> Option<&'a str> {
+        let owner = |module: &str| self.files.get(module).map(|file| file.owner);
+        let (package, _) = importer.split_once('.').filter(|_| owner(importer) == Some(Owner::Dependency))?;
+        let first_segment = imported.split('.').next()?;
+        let is_own = owner(&format!("{package}.{imported}")).is_some();
+        let is_foreign =
+            owner(imported) == Some(Owner::Host) || self.dependencies[package].iter().any(|name| name == first_segment);
+        (is_own || !is_foreign).then_some(package)
+    }
+
+    fn known(&self, missing: &[String]) -> Vec<String> {
+        let searches =
+            self.loose_folder.iter().flat_map(|root| missing.iter().map(|module| folder::search(root, module)));
+        searches.filter_map(Result::err).flatten().chain(self.files.keys().cloned()).collect()
+    }
+}
+
+/// Reads one byte past the limit on a file's size at most, which is enough for the compiler to refuse it.
+fn read_source(path: &Path) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let read = std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| crate::files::reason(&error))
+}
+
+/// `path` as messages show it, with the same separator on every platform.
+fn shown(path: &Path) -> String {
+    folder::or_current(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Adds a diagnostic about a whole file or folder.
+fn report_on_path(report: &mut Report, code: Code, path: &Path, message: impl Into<String>) {
+    let span = Span::new(report.sources.add(shown(path), ""), 0..0);
+    report.diagnostics.push(Diagnostic::new(code, span, message));
+}
