@@ -1,3 +1,38 @@
 //! The `gambol` command.
 
-fn main() {}
+mod arguments;
+mod commands;
+mod console;
+
+use clap::Parser;
+
+use crate::arguments::{Arguments, Command};
+
+/// How the command ends. Wrong usage is 2, and is clap's to report.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    /// The input was refused, or a test failed.
+    Failure = 1,
+    /// It ran, and a script faulted.
+    Faulted = 3,
+}
+
+impl Status {
+    fn exit(self) -> ! {
+        let status = console::finish()
+            .map_or_else(|error| commands::refuse(format!("cannot write the output: {error}")), |()| self);
+        std::process::exit(status as i32)
+    }
+}
+
+fn main() {
+    let outcome = match Arguments::parse().command {
+        Command::Run(arguments) => commands::run(&arguments),
+        Command::Check(arguments) => commands::check(&arguments),
+        Command::Build(arguments) => commands::build(&arguments),
+        Command::Test(arguments) => commands::test(&arguments),
+        Command::Inspect(arguments) => commands::inspect(&arguments),
+    };
+    outcome.err().unwrap_or(Status::Success).exit()
+}

@@ -1,0 +1,200 @@
+//! The commands and their flags.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use gambol::{Backend, CompileOptions, Settings};
+
+/// Gambol, a statically typed scripting language for games.
+#[derive(Parser)]
+#[command(name = "gambol", version, after_help = EXIT_CODES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+const EXIT_CODES: &str =
+    "Exit codes: 0 success, 1 the input was refused or a test failed, 2 wrong usage, 3 a script faulted.";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a program without a window, on virtual time, as fast as it can
+    Run(Run),
+    /// Report every error and warning
+    Check(Check),
+    /// Compile a program to a `.gamb` bundle
+    Build(Build),
+    /// Run the `test` blocks, each in a fresh world
+    Test(Test),
+    /// List components, exported fields, messages and prefabs
+    Inspect(Inspect),
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// A `.gam` file, a package folder or a `.gamb` bundle [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// Take this many steps [default: until `main` has ended]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    #[command(flatten)]
+    pub world: WorldFlags,
+    #[command(flatten)]
+    pub compiler: CompilerFlags,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// A `.gam` file or a package folder [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// How to write the errors and warnings
+    #[arg(long, value_enum, default_value_t)]
+    pub format: FormatName,
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// A `.gam` file or a package folder [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// Where to write the bundle
+    #[arg(short, long, value_name = "FILE.gamb", value_parser = bundle_path)]
+    pub output: PathBuf,
+    /// Drop source positions, so that stack traces name only functions
+    #[arg(long)]
+    pub strip: bool,
+    #[command(flatten)]
+    pub compiler: CompilerFlags,
+}
+
+#[derive(Args)]
+pub struct Test {
+    /// A `.gam` file or a package folder [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// Run only the tests whose names hold this text
+    pub filter: Option<String>,
+    /// Fail a test that is still waiting after this many steps; the default is a day at 60 a second
+    #[arg(long, value_name = "N", default_value_t = 24 * 60 * 60 * 60)]
+    pub max_frames: u64,
+    #[command(flatten)]
+    pub world: WorldFlags,
+    #[command(flatten)]
+    pub compiler: CompilerFlags,
+}
+
+#[derive(Args)]
+pub struct Inspect {
+    /// A `.gam` file, a package folder or a `.gamb` bundle [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// Write JSON, for editors
+    #[arg(long, conflicts_with = "bytecode")]
+    pub json: bool,
+    /// Disassemble the program instead
+    #[arg(long)]
+    pub bytecode: bool,
+    #[command(flatten)]
+    pub compiler: CompilerFlags,
+}
+
+/// The flags of every command that makes bytecode.
+#[derive(Args)]
+pub struct CompilerFlags {
+    /// Compile without inlining or simplifying anything
+    #[arg(long)]
+    no_optimise: bool,
+}
+
+impl CompilerFlags {
+    pub fn options(&self) -> CompileOptions {
+        CompileOptions { optimise: !self.no_optimise, ..CompileOptions::default() }
+    }
+}
+
+/// The flags of every command that runs scripts.
+#[derive(Args)]
+pub struct WorldFlags {
+    /// What runs the bytecode
+    #[arg(long, value_enum, default_value_t)]
+    backend: BackendName,
+    /// The time that each step stands for [default: 1/60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "1/60", hide_default_value = true, allow_negative_numbers = true)]
+    pub dt: f64,
+    /// Where the random numbers start
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The fuel for each call from the world into a script [default: no limit]
+    #[arg(long, value_name = "N")]
+    fuel: Option<u64>,
+    /// The limit of the heap, such as `64M` [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    max_memory: Option<usize>,
+}
+
+impl WorldFlags {
+    pub fn backend(&self) -> Backend {
+        match self.backend {
+            BackendName::Auto => Backend::Auto,
+            BackendName::Jit => Backend::Jit,
+            BackendName::Interp => Backend::Interpreter,
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        let mut settings = Settings::default();
+        settings.seed = self.seed;
+        settings.fuel = self.fuel;
+        settings.max_memory = self.max_memory.unwrap_or(settings.max_memory);
+        settings
+    }
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum BackendName {
+    /// The JIT where the platform has one, and else the interpreter
+    #[default]
+    Auto,
+    /// Machine code only
+    Jit,
+    /// The interpreter
+    Interp,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum FormatName {
+    /// With source lines, notes and help
+    #[default]
+    Human,
+    /// One line each
+    Short,
+    /// One JSON array
+    Json,
+}
+
+/// A decimal or a fraction.
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    let (dividend, divisor) = text.split_once('/').unwrap_or((text, "1"));
+    let quotient = dividend.parse::<f64>().and_then(|dividend| Ok(dividend / divisor.parse::<f64>()?));
+    let is_duration = |seconds: &f64| seconds.is_finite() && *seconds > 0.0;
+    quotient.ok().filter(is_duration).ok_or("expected a number of seconds above zero, such as `0.02` or `1/30`")
+}
+
+/// A whole number with a binary unit, or without one.
+fn bytes(text: &str) -> Result<usize, &'static str> {
+    let (count, unit) = text.split_at(text.find(|character: char| !character.is_ascii_digit()).unwrap_or(text.len()));
+    let power = match unit.to_ascii_uppercase().as_str() {
+        "" | "B" => Some(0),
+        "K" | "KB" | "KIB" => Some(10),
+        "M" | "MB" | "MIB" => Some(20),
+        "G" | "GB" | "GIB" => Some(30),
+        _ => None,
+    };
+    let (count, power) =
+        count.parse::<usize>().ok().zip(power).ok_or("expected a size such as `512K`, `64M` or `2G`")?;
+    count.checked_mul(1 << power).ok_or("that is more than this machine can address")
+}
+
+fn bundle_path(text: &str) -> Result<PathBuf, &'static str> {
+    let path = PathBuf::from(text);
+    let is_source = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gam"))
+        || path.ends_with("gambol.toml");
+    if is_source { Err("that names a source file; a bundle's name ends in `.gamb`") } else { Ok(path) }
+}

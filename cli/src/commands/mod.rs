@@ -1,0 +1,84 @@
+//! The commands. Each reports its own trouble, and gives the status to end with unless all went well.
+
+mod run;
+mod test;
+
+use std::fmt::Display;
+use std::path::Path;
+
+use gambol::{Bundle, CompileOptions, Format, Package, Report};
+
+pub use self::run::run;
+pub use self::test::test;
+use crate::arguments::{Build, Check, FormatName, Inspect};
+use crate::{Status, console};
+
+pub fn check(arguments: &Check) -> Result<(), Status> {
+    let report = open(arguments.path.as_deref()).map_or_else(|report| report, |package| package.check());
+    match arguments.format {
+        FormatName::Human => console::report(&report),
+        FormatName::Short => console::tell(&report.render(Format::Short)),
+        FormatName::Json => console::tell(&report.render(Format::Json)),
+    }
+    if report.has_errors() { Err(Status::Failure) } else { Ok(()) }
+}
+
+pub fn build(arguments: &Build) -> Result<(), Status> {
+    let package = open(arguments.path.as_deref()).map_err(reject)?;
+    let compiled = package.compile(arguments.compiler.options()).map_err(reject)?;
+    console::report(&compiled.report);
+    let bundle = if arguments.strip { compiled.bundle.stripped().map_err(refuse)? } else { compiled.bundle };
+    bundle.write(&arguments.output).map_err(|error| refuse(format!("{}: {error}", arguments.output.display())))
+}
+
+pub fn inspect(arguments: &Inspect) -> Result<(), Status> {
+    let path = arguments.path.as_deref();
+    let bundle = match as_bundle(path) {
+        Some(bundle) => bundle?,
+        None => compile(&open(path).map_err(reject)?, arguments.compiler.options())?,
+    };
+    let text = if arguments.bytecode {
+        bundle.disassemble()
+    } else if arguments.json {
+        serde_json::to_string_pretty(&bundle.outline()).map_err(refuse)? + "\n"
+    } else {
+        bundle.outline().to_string()
+    };
+    console::print(&[&text]);
+    Ok(())
+}
+
+fn open(path: Option<&Path>) -> Result<Package, Report> {
+    path.map_or_else(Package::open_current, Package::open)
+}
+
+/// The bundle at `path`, unless that names source.
+fn as_bundle(path: Option<&Path>) -> Option<Result<Bundle, Status>> {
+    let path = path.filter(|path| !path.is_dir())?;
+    let is_bundle = match path.extension().and_then(|extension| extension.to_str()) {
+        Some(Bundle::EXTENSION) => true,
+        Some("gam" | "toml") => false,
+        _ => path.exists(),
+    };
+    is_bundle.then(|| Bundle::read(path).map_err(|error| refuse(format!("{}: {error}", path.display()))))
+}
+
+/// Compiles a package in order to use it. Warnings are for a person only: a tool that reads standard error expects faults.
+fn compile(package: &Package, options: CompileOptions) -> Result<Bundle, Status> {
+    let compiled = package.compile(options).map_err(reject)?;
+    if console::is_watched() {
+        console::report(&compiled.report);
+    }
+    Ok(compiled.bundle)
+}
+
+fn reject(report: Report) -> Status {
+    console::report(&report);
+    Status::Failure
+}
+
+/// Reports a problem that has no place in any source.
+pub fn refuse(problem: impl Display) -> Status {
+    console::tell(&format!("error: {problem}\n"));
+    Status::Failure
+}

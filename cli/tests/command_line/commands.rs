@@ -1,0 +1,92 @@
+//! `gambol check`, `build`, `test` and `inspect`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::Project;
+
+#[test]
+fn check_writes_each_format_to_standard_error() {
+    let project = Project::with_main("fn main() {\n    print(\"é\" + oops)\n}");
+    let short = project.gambol("check --format short").ends(1, &[]);
+    assert!(short.err.starts_with("main.gam:2:17: error[E") && short.err.lines().count() == 1, "{short:?}");
+    let json = project.gambol("check --format json").ends(1, &[]);
+    assert_eq!(serde_json::from_str::<Value>(&json.err).unwrap()[0]["column"], 17);
+    let human = project.gambol("check").ends(1, &["print(\"é\" + oops)"]);
+    assert!(!human.err.contains('\x1B'));
+    assert_eq!([short.out, json.out, human.out].concat(), "");
+}
+
+#[test]
+fn warnings_do_not_fail_and_stay_out_of_a_piped_run() {
+    let project = Project::with_main("fn main() { let unused = 1; print(2) }");
+    project.gambol("check --format short").ends(0, &["main.gam:1:17: warning[W"]);
+    project.gambol("run").prints("2\n");
+    Project::with_main("fn main() { }").gambol("check").prints("");
+}
+
+#[test]
+fn a_bundle_runs_without_its_source_and_builds_the_same_each_time() {
+    let project = Project::with_main("fn main() {\n    print(1)\n    fault(\"x\")\n}");
+    for build in ["build -o a.gamb", "build -o b.gamb", "build --strip -o stripped.gamb"] {
+        project.gambol(build).prints("");
+    }
+    assert_eq!(fs::read(project.path("a.gamb")).unwrap(), fs::read(project.path("b.gamb")).unwrap());
+    fs::remove_file(project.path("main.gam")).unwrap();
+    assert_eq!(project.gambol("run a.gamb").ends(3, &["  at main (main.gam:3:5)\n"]).out, "1\n");
+    assert_eq!(project.gambol("run stripped.gamb").err, "fault: x\n  at main\n");
+    assert_eq!(project.path("").read_dir().unwrap().count(), 3);
+}
+
+#[test]
+fn a_failed_build_leaves_the_old_bundle() {
+    let project = Project::with_main("fn main() { oops }").with("game.gamb", "old");
+    project.gambol("build -o game.gamb").ends(1, &["oops"]);
+    assert_eq!(fs::read(project.path("game.gamb")).unwrap(), b"old");
+    Project::with_main("").gambol("build -o missing/game.gamb").ends(1, &["missing/game.gamb", "cannot write"]);
+}
+
+#[test]
+fn a_damaged_bundle_is_refused() {
+    let project = Project::with_main("fn main() { print(1) }");
+    project.gambol("build -o game.gamb").prints("");
+    let bytes = fs::read(project.path("game.gamb")).unwrap();
+    let project = project.with("cut.gamb", &bytes[..bytes.len() / 2]).with("text.gamb", "fn main() { }");
+    project.gambol("run cut.gamb").ends(1, &["cut.gamb", "truncated"]);
+    project.gambol("inspect text.gamb").ends(1, &["not a Gambol bundle"]);
+    project.gambol("run missing.gamb").ends(1, &["no such file"]);
+}
+
+const TESTS: &str = r#"var count = 0
+fn main() { print("main") }
+test "counts once" { count += 1; wait(1); assert_eq(count, 1) }
+test "counts afresh" { count += 1; print(count) }
+test "breaks" { assert_eq(1, 2) }
+test "breaks behind its back" { bg { fault("late") } }
+test "waits for ever" { wait_until(|| false) }
+"#;
+
+#[test]
+fn each_test_gets_a_fresh_world() {
+    let outcome = Project::with_main(TESTS).gambol("test . counts").ends(0, &["counts once", "2 passed, 0 failed"]);
+    assert_eq!(outcome.out, "1\n");
+}
+
+#[test]
+fn any_fault_or_endless_wait_fails_a_test_and_the_rest_still_run() {
+    let words = ["main.gam:5:", "fault: late", "still waiting", "2 passed, 3 failed"];
+    Project::with_main(TESTS).gambol("test --max-frames 100").ends(1, &words);
+}
+
+#[test]
+fn inspect_reads_source_and_bundles_alike() {
+    let project = Project::with_main("component Door { @export var width = 2 }\nfn main() { print(7) }");
+    project.gambol("build -o game.gamb").prints("");
+    for path in ["main.gam", "game.gamb"] {
+        project.gambol(&format!("inspect {path}")).prints("component main.Door\n    @export width: int = 2\n");
+        let json: Value = serde_json::from_str(&project.gambol(&format!("inspect {path} --json")).out).unwrap();
+        assert_eq!(json["components"][0]["fields"][0]["default"], 2);
+        assert!(project.gambol(&format!("inspect {path} --bytecode")).out.contains("main.main"));
+    }
+}
