@@ -1,0 +1,8 @@
+//! Tests of the whole language, through the public API. They share one binary, since linking one takes seconds.
+
+#![cfg(all(feature = "compiler", feature = "jit"))]
+
+mod diagnostics;
+mod outline;
+mod packages;
+mod scripts;

@@ -1,0 +1,112 @@
+//! The ways to run a case, all of which have to agree.
+
+use std::sync::{Arc, Mutex};
+
+use gambol::{Backend, Bundle, Collector, CompileOptions, Fault, FaultKind, Output, Package, Program};
+
+use super::case::Case;
+use super::is_picked;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Code {
+    Optimised,
+    Unoptimised,
+    /// Optimised, then written as a bundle and read back.
+    Reloaded,
+}
+
+const WAYS: [(&str, Backend, Code, Collector); 9] = [
+    ("interpreter, unoptimised", Backend::Interpreter, Code::Unoptimised, Collector::Paced),
+    ("interpreter", Backend::Interpreter, Code::Optimised, Collector::Paced),
+    ("jit", Backend::Jit, Code::Optimised, Collector::Paced),
+    ("jit, unoptimised", Backend::Jit, Code::Unoptimised, Collector::Paced),
+    ("from a bundle", Backend::Auto, Code::Reloaded, Collector::Paced),
+    (
+        "interpreter, collecting at every allocation",
+        Backend::Interpreter,
+        Code::Optimised,
+        Collector::AtEveryAllocation,
+    ),
+    ("jit, collecting at every allocation", Backend::Jit, Code::Optimised, Collector::AtEveryAllocation),
+    ("interpreter, always in mid-collection", Backend::Interpreter, Code::Optimised, Collector::Interleaved),
+    ("jit, always in mid-collection", Backend::Jit, Code::Optimised, Collector::Interleaved),
+];
+
+pub fn try_all(case: &Case) -> Result<(), String> {
+    let report = match Package::open(&case.path) {
+        Ok(package) => match package.check() {
+            report if report.has_errors() => report,
+            report => return case.expect_diagnostics(&report).and_then(|()| run_all(case, &package)),
+        },
+        Err(report) => report,
+    };
+    case.expect_diagnostics(&report)
+}
+
+fn run_all(case: &Case, package: &Package) -> Result<(), String> {
+    let compile = |optimise| package.compile(CompileOptions { optimise, tests: false }).map(|compiled| compiled.bundle);
+    let (optimised, unoptimised) = (compile(true), compile(false));
+    let mut earlier: Vec<(&str, Code, Vec<Fault>)> = Vec::new();
+    for (name, backend, code, collector) in WAYS.into_iter().filter(|(name, ..)| is_picked("GAMBOL_WAYS", name)) {
+        let in_way = |mismatch: String| format!("{name}: {mismatch}");
+        let bundle = if code == Code::Unoptimised { &unoptimised } else { &optimised };
+        let mut bundle = bundle.as_ref().map_err(|report| in_way(report.to_string()))?.clone();
+        if code == Code::Reloaded {
+            bundle = Bundle::from_bytes(&bundle.to_bytes()).map_err(|error| in_way(error.to_string()))?;
+        }
+        let Transcript { printed, faults } = run(case, bundle, backend, collector).map_err(in_way)?;
+        case.expect_run(&printed, &faults).map_err(in_way)?;
+        for (other_name, other_code, other_faults) in &earlier {
+            let spends_alike = (code == Code::Unoptimised) == (*other_code == Code::Unoptimised);
+            let (ours, theirs) = (comparable(&faults, spends_alike), comparable(other_faults, spends_alike));
+            if ours != theirs {
+                return Err(in_way(format!(
+                    "the faults are\n{ours}\nbut in the way \"{other_name}\" they are\n{theirs}"
+                )));
+            }
+        }
+        earlier.push((name, code, faults));
+    }
+    Ok(())
+}
+
+/// `faults` as text, without the traces that may differ: where depth or memory runs out, and where fuel does once the
+/// optimiser has changed the code.
+fn comparable(faults: &[Fault], spends_alike: bool) -> String {
+    let describe = |fault: &Fault| match fault.kind {
+        FaultKind::Script => fault.to_string(),
+        FaultKind::Fuel if spends_alike => fault.to_string(),
+        kind => format!("{kind:?}"),
+    };
+    faults.iter().map(describe).collect::<Vec<_>>().join("\n")
+}
+
+#[derive(Default)]
+struct Transcript {
+    printed: String,
+    faults: Vec<Fault>,
+}
+
+struct Recorder(Arc<Mutex<Transcript>>);
+
+impl Output for Recorder {
+    fn print(&mut self, line: &str) {
+        self.0.lock().unwrap().printed.extend([line, "\n"]);
+    }
+
+    fn fault(&mut self, fault: Fault) {
+        self.0.lock().unwrap().faults.push(fault);
+    }
+}
+
+fn run(case: &Case, bundle: Bundle, backend: Backend, collector: Collector) -> Result<Transcript, String> {
+    let mut settings = case.settings.clone();
+    (settings.collector, settings.check_invariants) = (collector, collector != Collector::Paced);
+    let program = Program::link(bundle, backend, &settings).map_err(|error| error.to_string())?;
+    let transcript = Arc::new(Mutex::new(Transcript::default()));
+    if let Ok(mut world) = program.start(&settings, Recorder(Arc::clone(&transcript))) {
+        world.start_main();
+        while case.headless.step(&mut world) {}
+    }
+    Ok(std::mem::take(&mut transcript.lock().unwrap()))
+}
