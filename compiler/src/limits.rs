@@ -3,6 +3,9 @@
 /// The largest source file, in bytes.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
+/// How many syntax errors are reported for one file. With more it is not Gambol at all, and nothing else is checked.
+pub const MAX_SYNTAX_ERRORS: usize = 1000;
+
 /// How deeply brackets, blocks, strings, type arguments, prefix operators and lambdas may nest in one another.
 pub const MAX_NESTING: usize = 256;
 

@@ -125,6 +125,7 @@ impl Loader<'_> {
     fn add(&mut self, path: String, file: FileId, is_library: bool) {
         let Report { sources, diagnostics } = &mut *self.report;
         let mut ast = syntax::parse(file, sources[file].text(), &mut self.names, diagnostics);
+        self.is_complete &= diagnostics.last().is_none_or(|last| last.code != Code::TooManyErrors);
         self.follow_imports(&path, &mut ast);
         self.parsed.push(ParsedModule { path, ast, is_library });
     }

@@ -64,6 +64,7 @@ codes! {
     E012 ReservedWord "A reserved word is used as a name.",
     E013 ChainedOperator "Comparisons or ranges are chained.",
     E014 Misplaced "A statement or declaration stands where it cannot.",
+    E015 TooManyErrors "A file has so many syntax errors that the rest are left out.",
     E020 ForeignSyntax "Something is written as in another language.",
 
     // Modules and names: E1xx.

@@ -18,6 +18,7 @@ pub use lexer::is_name;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostics::{Code, Diagnostic};
+use crate::limits::MAX_SYNTAX_ERRORS;
 use crate::source::{FileId, Names};
 
 /// Parses `text`, the decoded contents of `file`. There is always a tree, whatever is added to `diagnostics`.
@@ -31,6 +32,11 @@ pub fn parse(file: FileId, text: &str, names: &mut Names, diagnostics: &mut Vec<
     }
     found.append(&mut repairs);
     found.sort_by_key(|diagnostic| diagnostic.span.start);
+    if let Some(first_dropped) = found.get(MAX_SYNTAX_ERRORS).map(|diagnostic| diagnostic.span) {
+        found.truncate(MAX_SYNTAX_ERRORS);
+        let message = format!("this file has more than {MAX_SYNTAX_ERRORS} syntax errors; the rest are not shown");
+        found.push(Diagnostic::new(Code::TooManyErrors, first_dropped, message).with_help("is it a Gambol file?"));
+    }
     diagnostics.append(&mut found);
     tree
 }

@@ -2,7 +2,7 @@
 
 use super::ast::*;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::limits::{MAX_EXPRESSION_HEIGHT, MAX_NESTING};
+use crate::limits::{MAX_EXPRESSION_HEIGHT, MAX_NESTING, MAX_SYNTAX_ERRORS};
 use crate::source::{FileId, Names};
 
 fn parse(text: &str) -> (Ast, Vec<Diagnostic>) {
@@ -223,6 +223,8 @@ fn a_mistake_gives_one_error_and_spares_the_next_line() {
         "else { }",
         "for i in xs f(i) }",
         "f(1})",
+        "f('open)",
+        "f(a not in b)",
     ] {
         let text = in_main(&format!("{mistake}\n    let next = 1 2"));
         let (_, diagnostics) = parse(&text);
@@ -248,6 +250,14 @@ fn closing_braces_alone_are_each_reported() {
 #[test]
 fn an_unclosed_comment_answers_for_the_braces_in_it() {
     assert_eq!(codes("class A {\n    fn f() {\n/*  }\n}"), [Code::UnclosedText]);
+}
+
+#[test]
+fn endless_garbage_gives_a_bounded_number_of_errors() {
+    for garbage in ["$\n", "\"\"\"{ // \"\"\"\n", "\\'", "(", "{\n", " }\n", "a<"] {
+        let found = codes(&garbage.repeat(50_000)).len();
+        assert!((1..=MAX_SYNTAX_ERRORS + 1).contains(&found), "{found} errors for {garbage}");
+    }
 }
 
 #[test]

@@ -39,10 +39,9 @@ impl Lexer<'_> {
 
     fn meaningless_run(&mut self, first: char) {
         let length = self.run_length(|next| next == first || !(next.is_ascii() || starts_word(next)));
-        let shown = match first {
-            '`' => "a backtick".to_owned(),
-            _ if first.is_ascii_graphic() => format!("`{first}`"),
-            _ => format!("`{}` ({})", first.escape_debug(), code_point(first)),
+        let shown = match first.is_ascii_graphic() {
+            true => format!("`{first}`"),
+            false => format!("`{}` ({})", first.escape_debug(), code_point(first)),
         };
         let message = format!("unexpected character: {shown} has no meaning outside a string or a comment");
         let diagnostic = Diagnostic::new(Code::UnexpectedCharacter, self.span(length), message);

@@ -18,6 +18,7 @@ pub fn lex(file: FileId, text: &str, diagnostics: &mut Vec<Diagnostic>) -> (Vec<
         offset: 0,
         at_line_start: true,
         string_depth: 0,
+        bytes_reread: 0,
         tokens: Vec::with_capacity(text.len() / 6),
         comments: Vec::new(),
         diagnostics,
@@ -53,6 +54,8 @@ struct Lexer<'a> {
     at_line_start: bool,
     /// How many strings are open around the offset.
     string_depth: usize,
+    /// How far broken strings have been read in vain.
+    bytes_reread: usize,
     tokens: Vec<Token>,
     comments: Vec<Comment>,
     diagnostics: &'a mut Vec<Diagnostic>,

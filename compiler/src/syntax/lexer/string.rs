@@ -22,11 +22,15 @@ impl Lexer<'_> {
         let (offset, at_line_start) = (self.offset, self.at_line_start);
         let (tokens, comments, diagnostics) = (self.tokens.len(), self.comments.len(), self.diagnostics.len());
         let Err(breakage) = self.nested_string(false) else { return };
+        let read = self.offset - offset;
+        self.bytes_reread += read;
         (self.offset, self.at_line_start, self.string_depth) = (offset, at_line_start, 0);
         self.tokens.truncate(tokens);
         self.comments.truncate(comments);
         self.diagnostics.truncate(diagnostics);
-        let length = self.broken_string_length(&breakage);
+        // Going back over the same text again and again would take quadratic time.
+        let may_reread = self.bytes_reread <= 4 * self.text.len();
+        let length = self.broken_string_length(&breakage).max(if may_reread { 0 } else { read });
         self.diagnostics.push(self.explain(&breakage, length));
         self.push(Kind::Error, length);
     }
@@ -152,7 +156,13 @@ impl Lexer<'_> {
             escaped = !escaped && next == '\\';
             ends
         });
-        let Some((length, closer)) = end.filter(|&(_, closer)| closer != '\n') else { return false };
+        let Some((length, closer)) = end.filter(|&(_, closer)| closer != '\n') else {
+            let length = self.rest_of_line().len();
+            let message = format!("this `{opener}` starts nothing: a string stands in straight double quotes (`\"`)");
+            self.diagnostics.push(Diagnostic::new(Code::UnclosedText, self.span(opener.len_utf8()), message));
+            self.push(Kind::Error, length);
+            return true;
+        };
 
         // Without interpolation, since a brace between such quotes is as likely to be text as not.
         let whole = self.span(opener.len_utf8() + length + closer.len_utf8());

@@ -48,6 +48,7 @@ pub fn hint(found: Ahead<'_>) -> Option<&'static str> {
         Kind::OpenBrace if !previous.ends_operand() => {
             "a list is `[1, 2]`, a map is `[\"a\": 1]`, and a block with a value is `do { .. }`"
         }
+        Kind::Name if found.is("not") && found.next().kind() == Kind::In => "the opposite of `x in xs` is `!(x in xs)`",
         Kind::Question => "an optional is opened with `?.`, `??` or `!`",
         Kind::Else => "an `else` follows the `}` of an `if`, with no `;` between",
         Kind::Operator(BinaryOperator::Multiply) if previous == found.kind() => "a power is written `pow(x, 2)`",
