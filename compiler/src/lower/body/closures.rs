@@ -113,8 +113,10 @@ impl BodyLowering<'_, '_> {
         let class = self.closure_class(name.clone(), ty, &captures);
 
         let is_branch = closure.kind == ClosureKind::Branch;
-        let waits = matches!(source.program.types.kind(ty), TypeKind::Function(function) if function.waits);
-        let returns = Returns { ty: source.concrete(closure.result), waits };
+        let returns = match source.program.types.kind(ty) {
+            TypeKind::Function(function) => Returns { ty: function.result, waits: function.waits },
+            _ => Returns { ty: source.concrete(closure.result), waits: closure.waits },
+        };
         let (result, guard) = if is_branch { (self.result, self.guard) } else { (returns.ty, None) };
         let (function, leaves) = self.at(closure.span, |outer| {
             let code = Builder::returning(outer.code.lowering, name, returns);
@@ -126,7 +128,7 @@ impl BodyLowering<'_, '_> {
             if is_branch {
                 walk.end_branch(object, class);
             } else {
-                walk.end_function(&value, &[]);
+                walk.end_function(if returns.ty == Type::UNIT { &[] } else { &value }, &[]);
             }
             (walk.code.finish(), leaves)
         });

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use gambol_bytecode::arithmetic::BinaryOp;
-use gambol_bytecode::{ClassId, Instr, Literal, Referent, Reg, Regs, Scalar, TypeId};
+use gambol_bytecode::{ClassId, FORCED_NONE, Instr, Literal, Referent, Reg, Regs, Scalar, TypeId};
 use smallvec::smallvec;
 
 use super::Builder;
@@ -11,9 +11,6 @@ use crate::hir::{Type, Value};
 use crate::lower::constants::ConstantCell;
 use crate::lower::types::PayloadHome;
 use crate::stack::with_room;
-
-/// The fault of `!` on an optional that has a flag. The runtime has the same words for a reference.
-const FORCED_NONE: &str = "`!` was used on `none`";
 
 impl Builder<'_, '_> {
     pub fn constant(&mut self, value: &Value, ty: Type) -> Regs {
