@@ -20,9 +20,12 @@ pub struct Blueprint {
     pub parent: Option<usize>,
     /// The prefab that it starts from.
     pub prefab: Option<PrefabId>,
-    /// The classes of the entries of its block, each with arguments by the name of their field.
-    pub components: Vec<(ClassId, Vec<(String, Vec<Cell>)>)>,
+    /// The classes of the entries of its block, each with its arguments.
+    pub components: Vec<(ClassId, Arguments)>,
 }
+
+/// The cells of some fields, by name.
+pub type Arguments = Vec<(String, Vec<Cell>)>;
 
 /// The contents of one cell of a value. Each is checked against the cell that it goes into.
 #[derive(Clone, Debug, PartialEq)]

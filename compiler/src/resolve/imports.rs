@@ -1,0 +1,114 @@
+//! Imports, and the order in which modules start.
+
+use std::cell::Cell;
+
+use rustc_hash::FxHashMap;
+
+use super::bases::parents_first;
+use super::{Resolution, Resolver};
+use crate::diagnostics::{Code, Diagnostic};
+use crate::hir::{Definition, ModuleId, Table};
+use crate::source::Span;
+use crate::syntax::ast::{self, DeclarationKind};
+
+/// A name that an `import` binds.
+pub(super) struct Import {
+    /// `None` if the import failed.
+    pub definition: Option<Definition>,
+    pub is_used: Cell<bool>,
+    span: Span,
+    /// The whole declaration, if it binds nothing else.
+    declaration: Option<Span>,
+}
+
+impl Resolver {
+    pub(super) fn resolve_imports(&mut self, unloaded: &[String]) {
+        let importable = self.program.modules.iter().filter(|&(id, _)| !self.is_core(id));
+        let by_path: FxHashMap<_, _> = importable.map(|(id, module)| (module.path.clone(), id)).collect();
+        let mut imported = Table::<ModuleId, Vec<ModuleId>>::default();
+        for module in self.program.modules.ids() {
+            let ast = self.ast(module);
+            self.imports.push(FxHashMap::default());
+            imported.push(Vec::new());
+            for &item in &ast.items {
+                let DeclarationKind::Import(import) = &ast[item].kind else { continue };
+                let segments: Vec<_> = import.path.segments.iter().map(|name| self.text(name.symbol)).collect();
+                let path = segments.join(".");
+                let target = by_path.get(&path).copied();
+                match target {
+                    Some(target) => self.refer(import.path.span(), Definition::Module(target)),
+                    None => self.unknown_module(&path, import.path.span(), by_path.keys().chain(unloaded)),
+                }
+                imported[module].extend(target);
+                self.bind_import(module, import, target, ast[item].span);
+            }
+        }
+        self.program.start_order = self.start_order(&imported);
+    }
+
+    fn bind_import(&mut self, module: ModuleId, import: &ast::Import, target: Option<ModuleId>, span: Span) {
+        let module_name = import.alias.or(import.names.is_none().then(|| import.path.last()));
+        let names = import.names.as_deref().unwrap_or_default();
+        let declaration = (names.len() + usize::from(module_name.is_some()) == 1).then_some(span);
+        if let Some(name) = module_name {
+            self.bind(module, name, target.map(Definition::Module), declaration);
+        }
+        for &name in names {
+            let definition = target.and_then(|target| self.item_of(module, target, name));
+            self.bind(module, name, definition, declaration);
+        }
+    }
+
+    fn bind(&mut self, module: ModuleId, name: ast::Name, definition: Option<Definition>, declaration: Option<Span>) {
+        let own = self.program[module].items.get(&name.symbol).and_then(|&item| self.program.header(item));
+        if let Some(own) = own {
+            return self.duplicate(name, own.span, "in this file");
+        }
+        if let Some(earlier) = self.imports[module].get(&name.symbol) {
+            if earlier.definition.zip(definition).is_some_and(|(earlier, later)| earlier != later) {
+                self.duplicate(name, earlier.span, "by another import");
+            }
+            return;
+        }
+        let import = Import { definition, is_used: Cell::new(false), span: name.span, declaration };
+        self.imports[module].insert(name.symbol, import);
+    }
+
+    fn unknown_module<'a>(&self, path: &str, span: Span, known: impl Iterator<Item = &'a String> + Clone) {
+        let error = Diagnostic::new(Code::UnknownModule, span, format!("there is no module `{path}`"));
+        if !self.can_suggest() {
+            return self.report(error);
+        }
+        let folded = path.to_lowercase();
+        let error = match known.clone().filter(|known| known.to_lowercase() == folded && *known != path).min() {
+            Some(meant) => {
+                let message = format!("there is no module `{path}`; letter case matters, and the module is `{meant}`");
+                Diagnostic::new(Code::UnknownModule, span, message).with_fix(format!("write `{meant}`"), span, meant)
+            }
+            None => self.suggest(error, path, known.map(String::as_str)),
+        };
+        let file = path.replace('.', "/");
+        self.report(error.with_note(format!("this import stands for the file `{file}.gam` under the package's root")));
+    }
+
+    fn start_order(&self, imported: &Table<ModuleId, Vec<ModuleId>>) -> Vec<ModuleId> {
+        let program = &self.program;
+        let (core, mut others): (Vec<_>, Vec<_>) = program.modules.ids().partition(|&module| self.is_core(module));
+        others.sort_by_cached_key(|&module| format!("{}.gam", program[module].path.replace('.', "/")));
+        parents_first(core.into_iter().chain(program.entry).chain(others), |module| imported[module].iter().copied())
+    }
+}
+
+impl Resolution {
+    /// Warns of the imports of `module` that no look-up has needed.
+    pub fn warn_of_unused_imports(&self, module: ModuleId) {
+        for (&name, import) in self.imports[module].iter().filter(|(_, import)| !import.is_used.get()) {
+            let message = format!("`{}` is imported but never used", self.text(name));
+            let warning = Diagnostic::new(Code::UnusedImport, import.span, message);
+            self.report(match import.declaration {
+                Some(declaration) => warning.with_fix("remove the import", declaration, ""),
+                None => warning.with_help("remove it from the list"),
+            });
+        }
+    }
+}
