@@ -17,6 +17,12 @@ pub const MAX_EXPRESSION_HEIGHT: usize = 50_000;
 /// may lie inside one another.
 pub const MAX_TYPE_SIZE: u32 = 2_000;
 
+/// How many steps it may take to find out whether a `match` without a `_` arm is complete.
+pub const MAX_MATCH_STEPS: usize = 20_000_000;
+
+/// How many operations, parts and bytes of text one constant may take.
+pub const MAX_CONSTANT_SIZE: usize = 4_000_000;
+
 /// How many instances of generic functions and types a program may use.
 pub const MAX_INSTANCES: usize = 100_000;
 

@@ -139,7 +139,7 @@ impl Checker<'_> {
         if self.ty(value) == Type::NEVER { self.convert(value, Type::UNIT) } else { value }
     }
 
-    fn mismatch(&self, value: ExprId, to: Type) -> Diagnostic {
+    pub(super) fn mismatch(&self, value: ExprId, to: Type) -> Diagnostic {
         let (from, span) = (self.ty(value), self.span(value));
         if self.types.inside_optional(from).is_some_and(|inner| self.typing.converts(inner, to)) {
             return self.unchecked_optional(value);

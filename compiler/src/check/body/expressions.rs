@@ -81,7 +81,7 @@ impl Checker<'_> {
             Syntax::Unwrap(operand) => self.unwrap(*operand, span),
             Syntax::Call { callee, arguments } => self.call(*callee, arguments, expect, span),
             _ if self.is_test(expr) => self.condition(expr, false).value,
-            Syntax::Unary { operator, operand } => self.unary(*operator, *operand, expect, span),
+            Syntax::Unary { operator, operand } => self.unary(*operator, *operand, span),
             Syntax::Binary { operator, left, right, .. } => self.binary(*operator, *left, *right, expect, span),
             Syntax::Assign { operator, target, value, .. } => self.assign(*operator, *target, *value, span),
             Syntax::Is { .. } | Syntax::Let { .. } => self.condition(expr, false).value,
@@ -214,7 +214,7 @@ impl Checker<'_> {
             });
         }
         match self.ty(value) {
-            Type::UNIT | Type::NEVER => value,
+            Type::UNIT | Type::NEVER | Type::ERROR => value,
             _ => self.add(ExprKind::Block(vec![Statement::Expr(value)], None), Type::UNIT, span),
         }
     }

@@ -22,6 +22,8 @@ pub(super) struct Flow {
     /// The declarations of the `var`s among those.
     relied_on: FxHashSet<Span>,
     seen: Hindsight,
+    /// How many loops are around the current place.
+    loop_depth: usize,
 }
 
 /// What a whole body does to its `var`s, which are named by where they are declared.
@@ -166,13 +168,21 @@ impl Checker<'_> {
 
     pub(super) fn note_assignment(&mut self, local: LocalId, at: Span) {
         self.flow.apply(&[(local, None)]);
-        if self.frames.iter().any(|frame| !frame.loops.is_empty()) {
+        if self.flow.loop_depth > 0 {
             self.flow.seen.assigned_in_loops.entry(self.body[local].span).or_default().push(at.start);
         }
     }
 
-    /// Forgets what is known of the variables that the loop at `span` assigns.
-    pub(super) fn enter_loop(&mut self, span: Span) {
+    /// Runs `check` on the code at `span`, which may run many times.
+    pub(super) fn in_loop<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.forget_assigned_within(span);
+        self.flow.loop_depth += 1;
+        let outcome = check(self);
+        self.flow.loop_depth -= 1;
+        outcome
+    }
+
+    fn forget_assigned_within(&mut self, span: Span) {
         if self.hindsight.assigned_in_loops.is_empty() {
             return;
         }

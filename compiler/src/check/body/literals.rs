@@ -21,6 +21,8 @@ impl Checker<'_> {
             Syntax::Map(entries) => entries.iter().all(|&(key, value)| self.needs_context(key) || self.needs_context(value)),
             Syntax::Lambda(lambda) => lambda.parameters.iter().any(|parameter| parameter.ty.is_none()),
             Syntax::Block(block) | Syntax::Do(block) => self.block_needs_context(*block),
+            Syntax::If { then, otherwise: Some(otherwise), .. } => self.block_needs_context(*then) && self.needs_context(*otherwise),
+            Syntax::Match { arms, .. } => arms.iter().all(|arm| self.needs_context(arm.body)),
             _ => false,
         })
     }

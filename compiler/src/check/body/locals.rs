@@ -64,11 +64,24 @@ pub(super) enum FrameKind {
 /// What a `return` in a frame gives.
 pub(super) enum Results {
     Known(Type),
-    /// The type is being inferred from these `return` nodes and their values.
-    Open(Vec<(ExprId, Operand)>),
+    /// The type, for which there may be a hint, is being inferred from these `return` nodes and their values.
+    Open(Option<Type>, Vec<(ExprId, Operand)>),
     /// Whatever the frame around it gives.
     Outer,
     Forbidden,
+}
+
+impl FrameKind {
+    /// What a message calls such code.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Body => "a function",
+            Self::Closure(ClosureKind::Lambda | ClosureKind::Forwarder) => "a lambda",
+            Self::Closure(ClosureKind::Background) => "a `bg` block",
+            Self::Closure(ClosureKind::Branch) => "a branch of `and` or `race`",
+            Self::Defer => "a `defer` block",
+        }
+    }
 }
 
 impl Frame {
@@ -97,12 +110,14 @@ impl Checker<'_> {
         &mut self.frames[last]
     }
 
-    /// Runs `check` in a new frame, and gives that frame back too.
+    /// Runs `check` in a new frame, and gives that frame back too. Its code runs at another time, so it shows nothing.
     pub(super) fn framed<T>(&mut self, frame: Frame, check: impl FnOnce(&mut Self) -> T) -> (T, Frame) {
         let position = self.frames.len();
         self.frames.push(frame);
         let was_buried = std::mem::replace(&mut self.is_buried, false);
+        let mark = self.flow.mark();
         let outcome = self.scoped(check);
+        self.flow.rewind(mark);
         self.is_buried = was_buried;
         (outcome, self.frames.remove(position))
     }

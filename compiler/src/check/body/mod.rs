@@ -20,6 +20,7 @@ mod members;
 mod names;
 mod operators;
 mod patterns;
+mod spawn;
 mod statements;
 mod tasks;
 mod world;
