@@ -17,6 +17,12 @@ pub const MAX_EXPRESSION_HEIGHT: usize = 50_000;
 /// may lie inside one another.
 pub const MAX_TYPE_SIZE: u32 = 2_000;
 
+/// How many bases a class, component or state may have above it.
+pub const MAX_INHERITANCE_DEPTH: usize = 100;
+
+/// How many interfaces a type may implement, inherited ones included.
+pub const MAX_INTERFACES: usize = 100;
+
 /// How many steps it may take to find out whether a `match` without a `_` arm is complete.
 pub const MAX_MATCH_STEPS: usize = 20_000_000;
 

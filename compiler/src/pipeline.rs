@@ -49,7 +49,7 @@ pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) ->
 fn translate(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
     let mut report = Report::default();
     let unit = modules::load(modules, library, &mut report).and_then(|input| {
-        let mut analysis = crate::check::analyse(input);
+        let analysis = crate::check::analyse(input);
         add_without_echoes(&mut report, analysis.take_diagnostics());
         if report.has_errors() {
             return None;

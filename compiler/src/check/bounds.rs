@@ -69,7 +69,8 @@ impl Analysis {
                     let fields: Vec<_> = self.stored_fields(def).map(|field| self.field_type(field)).collect();
                     let parameters = program.types.kind(program[def].ty);
                     let is_stored = |parameter| fields.iter().any(|&field| typing.mentions(field, parameter));
-                    let stored = parameters.parts().zip(arguments.iter()).filter(|&(parameter, _)| is_stored(parameter));
+                    let stored =
+                        parameters.parts().zip(arguments.iter()).filter(|&(parameter, _)| is_stored(parameter));
                     pending.extend(stored.map(|(_, &argument)| (argument, is_in_declaration)));
                     if opened.insert(def) {
                         pending.extend(fields.iter().map(|&field| (field, true)));
@@ -134,8 +135,12 @@ impl Analysis {
                 let advice = format!("add the bound `{}: {missing}` here", resolution.text(program[generic].name));
                 error.with_related(program[generic].span, advice)
             }
-            (_, Bound::Ord) => error.with_note("numbers, strings, enums without payloads and tuples of those have an order"),
-            (_, Bound::Hash) => error.with_note("a key is an object, or a value with no float, collection or function inside"),
+            (_, Bound::Ord) => {
+                error.with_note("numbers, strings, enums without payloads and tuples of those have an order")
+            }
+            (_, Bound::Hash) => {
+                error.with_note("a key is an object, or a value with no float, collection or function inside")
+            }
             (_, Bound::Eq) => error.with_note("functions have no `==`"),
             _ => error,
         }
@@ -156,7 +161,9 @@ fn shape_satisfies(typing: Typing, ty: Type, kind: &TypeKind, bound: Bound) -> b
                 Bound::Hash | Bound::Attached => bound != Bound::Ord,
                 _ => *given == bound,
             };
-            typing.bounds(ty).iter().any(implies) || typing.is_reference(ty) && bound != Bound::Ord || typing.is_damaged(ty)
+            typing.bounds(ty).iter().any(implies)
+                || typing.is_reference(ty) && bound != Bound::Ord
+                || typing.is_damaged(ty)
         }
         _ => bound != Bound::Ord,
     }

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::Analysis;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{
-    BinaryOp, Body, BodyId, Call, Callee, Comparison, Conversion, ExprId, ExprKind, FieldId, FieldValue, Implementation,
-    Input, LocalId, PatternId, PatternKind, TypeDefKind, TypeKind, UnaryOp, Value,
+    BinaryOp, Body, BodyId, Call, Callee, Comparison, Conversion, ExprId, ExprKind, FieldId, FieldValue,
+    Implementation, Input, LocalId, PatternId, PatternKind, TypeDefKind, TypeKind, UnaryOp, Value,
 };
 use crate::limits::MAX_CONSTANT_SIZE;
 use crate::source::Span;
@@ -41,7 +41,8 @@ struct Evaluator<'a> {
 
 impl Analysis {
     pub(super) fn evaluate(&self, body: &Body, expr: ExprId) -> Outcome {
-        Evaluator { analysis: self, body, locals: FxHashMap::default(), budget: MAX_CONSTANT_SIZE, depth: 0 }.value(expr)
+        Evaluator { analysis: self, body, locals: FxHashMap::default(), budget: MAX_CONSTANT_SIZE, depth: 0 }
+            .value(expr)
     }
 
     /// The value of a body that has to be constant. A failure is reported.
@@ -50,11 +51,14 @@ impl Analysis {
         let error = match self.evaluate(body, body.root) {
             Ok(value) => return Some(value),
             Err(Failure::Reported) => return None,
-            Err(Failure::TooLarge) => Diagnostic::new(Code::ConstantTooLarge, whole, "this constant is too large to compute"),
+            Err(Failure::TooLarge) => {
+                Diagnostic::new(Code::ConstantTooLarge, whole, "this constant is too large to compute")
+            }
             Err(Failure::NotConstant(span, what)) => {
                 let message = format!("a constant is computed at compile time, so it cannot {what}");
-                let error = Diagnostic::new(Code::NotConstant, if whole.contains(span) { span } else { whole }, message)
-                    .with_help("a top-level `let` can hold any value, and is computed when the world starts");
+                let error =
+                    Diagnostic::new(Code::NotConstant, if whole.contains(span) { span } else { whole }, message)
+                        .with_help("a top-level `let` can hold any value, and is computed when the world starts");
                 if whole.contains(span) { error } else { error.with_related(span, "this default does") }
             }
         };
@@ -103,12 +107,15 @@ impl Evaluator<'_> {
             _ if program.types.has_error(expr.ty) => return Err(Failure::Reported),
             ExprKind::Error => return Err(Failure::Reported),
             ExprKind::Constant(value) => self.pay_for(value)?,
-            ExprKind::Local(local) => self.pay_for(&self.locals.get(local).cloned().ok_or(refuse("read a variable"))?)?,
+            ExprKind::Local(local) => {
+                self.pay_for(&self.locals.get(local).cloned().ok_or(refuse("read a variable"))?)?
+            }
             ExprKind::Global(_) => return Err(refuse("read a global")),
             ExprKind::Field(whole, field) => self.parts(*whole)?[program[*field].position as usize].clone(),
             ExprKind::Part(whole, position) => self.parts(*whole)?[*position as usize].clone(),
             ExprKind::Convert(conversion, operand) => {
-                convert(*conversion, self.value(*operand)?, &program.types.kind(expr.ty)).ok_or(refuse("use `!` on `none`"))?
+                convert(*conversion, self.value(*operand)?, &program.types.kind(expr.ty))
+                    .ok_or(refuse("use `!` on `none`"))?
             }
             ExprKind::Unary(op, operand) => unary(*op, &self.value(*operand)?).ok_or(Failure::Reported)?,
             ExprKind::Binary(op, left, right) => {
@@ -129,7 +136,8 @@ impl Evaluator<'_> {
             }
             ExprKind::Block(statements, Some(value)) if statements.is_empty() => self.value(*value)?,
             ExprKind::Interpolate(parts) => {
-                let printed = parts.iter().map(|&part| print(&self.value(part)?).ok_or(refuse("print a value like this")));
+                let printed =
+                    parts.iter().map(|&part| print(&self.value(part)?).ok_or(refuse("print a value like this")));
                 Value::Text(printed.collect::<Outcome<String>>()?.into())
             }
             ExprKind::Tuple(items) => Value::Parts(items.iter().map(|&item| self.value(item)).collect::<Outcome<_>>()?),
@@ -200,7 +208,8 @@ impl Evaluator<'_> {
     fn default(&mut self, id: BodyId, known: &FxHashMap<Input, Value>) -> Outcome {
         let circular = Failure::NotConstant(self.analysis.program()[id].span, "use a default that depends on itself");
         let body = self.analysis.try_body(id).filter(|_| self.depth < MAX_DEFAULT_DEPTH).ok_or(circular)?;
-        let locals = body.inputs.iter().filter_map(|(input, local)| Some((*local, known.get(input)?.clone()))).collect();
+        let locals =
+            body.inputs.iter().filter_map(|(input, local)| Some((*local, known.get(input)?.clone()))).collect();
         let mut inner = Evaluator { analysis: self.analysis, body, locals, budget: self.budget, depth: self.depth + 1 };
         let value = inner.value(body.root);
         self.budget = inner.budget;
@@ -217,7 +226,9 @@ impl Evaluator<'_> {
         for argument in &call.arguments {
             known.insert(Input::Parameter(argument.parameter), self.value(argument.value)?);
         }
-        let slots = (0..).zip(&function.parameters).map(|(position, parameter)| (Input::Parameter(position), parameter.default));
+        let slots = (0..)
+            .zip(&function.parameters)
+            .map(|(position, parameter)| (Input::Parameter(position), parameter.default));
         Ok(match (intrinsic.as_str(), &self.complete(known, slots)?[..]) {
             ("make_vector", lanes) => Value::Parts(lanes.iter().map(to_lane).collect()),
             ("to_int", [Value::Float(number)]) => Value::Int(apply(arithmetic::UnaryOp::FloatToInt, *number)),
@@ -253,7 +264,9 @@ fn convert(conversion: Conversion, value: Value, to: &TypeKind) -> Option<Value>
         (Conversion::FromInt, Value::Int(number), TypeKind::Float) => Value::Float(int_to_float(number)),
         (Conversion::Wrap, value, _) => Value::Some(Rc::new(value)),
         (Conversion::Unwrap, Value::Some(inner), _) => Value::clone(&inner),
-        (Conversion::Splat, number, TypeKind::Vector(kind)) => Value::Parts(vec![to_lane(&number); kind.lanes().len()].into()),
+        (Conversion::Splat, number, TypeKind::Vector(kind)) => {
+            Value::Parts(vec![to_lane(&number); kind.lanes().len()].into())
+        }
         _ => return None,
     })
 }
@@ -290,7 +303,9 @@ fn binary(op: BinaryOp, left: &Value, right: &Value) -> Option<Value> {
     Some(match (left, right) {
         (Value::Int(a), Value::Int(b)) => Value::Int(Word::from_word(on_ints.apply(a.to_word(), b.to_word())?)),
         (Value::Bool(a), Value::Bool(b)) => Value::Bool(Word::from_word(on_ints.apply(a.to_word(), b.to_word())?)),
-        (Value::Float(a), Value::Float(b)) => Value::Float(Word::from_word(on_floats?.apply(a.to_word(), b.to_word())?)),
+        (Value::Float(a), Value::Float(b)) => {
+            Value::Float(Word::from_word(on_floats?.apply(a.to_word(), b.to_word())?))
+        }
         (Value::Text(a), Value::Text(b)) => Value::Text(format!("{a}{b}").into()),
         (Value::Parts(a), Value::Parts(b)) => {
             Value::Parts(a.iter().zip(b.iter()).map(|(a, b)| on_lanes(op, a, b)).collect::<Option<_>>()?)

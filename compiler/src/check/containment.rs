@@ -46,7 +46,9 @@ impl Search<'_> {
         let program = self.analysis.program();
         with_room(|| match program.types.kind(ty) {
             TypeKind::Generic(generic) if !held.contains(&generic) => held.push(generic),
-            kind @ (TypeKind::Optional(_) | TypeKind::Tuple(_)) => kind.parts().for_each(|part| self.walk(part, field, held)),
+            kind @ (TypeKind::Optional(_) | TypeKind::Tuple(_)) => {
+                kind.parts().for_each(|part| self.walk(part, field, held))
+            }
             TypeKind::Named(def, arguments) if self.is_struct(def) => {
                 let Some(inner) = self.parameters_held_by(def) else { return self.report(def, field) };
                 for (generic, &argument) in program[def].generics.iter().zip(arguments.iter()) {

@@ -63,7 +63,11 @@ impl Analysis {
         let (types, ty) = (&self.program().types, self.field_type(field));
         let is_numeric = matches!(
             types.kind(types.inside_optional(ty).unwrap_or(ty)),
-            TypeKind::Int | TypeKind::Float | TypeKind::Vector(_) | TypeKind::List(Type::INT | Type::FLOAT) | TypeKind::Error
+            TypeKind::Int
+                | TypeKind::Float
+                | TypeKind::Vector(_)
+                | TypeKind::List(Type::INT | Type::FLOAT)
+                | TypeKind::Error
         );
         match (option, &value) {
             ("label", Value::Text(label)) => export.label = Some(label.to_string()),

@@ -98,9 +98,12 @@ impl Search<'_> {
         }
         let mut witnesses = Vec::new();
         for (case, mut rows) in cases.iter().zip(rows_by_case) {
-            rows.extend(general.iter().map(|row| row.iter().copied().chain(case.parts.iter().map(|_| None)).collect::<Row>()));
+            rows.extend(
+                general.iter().map(|row| row.iter().copied().chain(case.parts.iter().map(|_| None)).collect::<Row>()),
+            );
             let columns: Vec<_> = rest.iter().chain(case.parts.iter().rev()).copied().collect();
-            witnesses.extend(self.missing(rows, &columns)?.into_iter().map(|witness| self.name_case(ty, case, witness)));
+            witnesses
+                .extend(self.missing(rows, &columns)?.into_iter().map(|witness| self.name_case(ty, case, witness)));
             if witnesses.len() > MAX_MISSING {
                 break;
             }
@@ -118,7 +121,9 @@ impl Search<'_> {
                 Some(head) => match &self.body[head].kind {
                     PatternKind::Either(alternatives) => {
                         self.spend(alternatives.len() * (row.len() + 1))?;
-                        rows.extend(alternatives.iter().map(|&one| row.iter().copied().chain([Some(one)]).collect::<Row>()));
+                        rows.extend(
+                            alternatives.iter().map(|&one| row.iter().copied().chain([Some(one)]).collect::<Row>()),
+                        );
                     }
                     _ => specific.push((head, row)),
                 },
@@ -143,9 +148,12 @@ impl Search<'_> {
             TypeKind::Int => {
                 let mut runs: Vec<_> = specific.iter().filter_map(|&(head, _)| self.run_of(head)).collect();
                 runs.sort_unstable();
-                let extend = |next: i128, &(first, last): &(i64, i64)| (i128::from(first) <= next).then(|| next.max(i128::from(last) + 1));
+                let extend = |next: i128, &(first, last): &(i64, i64)| {
+                    (i128::from(first) <= next).then(|| next.max(i128::from(last) + 1))
+                };
                 runs.iter().try_fold(i128::from(i64::MIN), extend).filter(|&next| next > i128::from(i64::MAX))?;
-                let mut starts: Vec<_> = runs.iter().flat_map(|&(first, last)| [Some(first), last.checked_add(1)]).flatten().collect();
+                let mut starts: Vec<_> =
+                    runs.iter().flat_map(|&(first, last)| [Some(first), last.checked_add(1)]).flatten().collect();
                 starts.sort_unstable();
                 starts.dedup();
                 starts.into_iter().map(|start| Case { name: start.to_string(), parts: Vec::new(), start }).collect()

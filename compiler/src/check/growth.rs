@@ -75,7 +75,8 @@ impl Analysis {
         for (source, target, argument, span) in growing {
             if cycles[&source] == cycles[&target] && reported.insert(cycles[&source]) {
                 let (name, grown) = (resolution.text(program[source.1].name), program.type_text(argument));
-                let message = format!("the type argument `{name}` grows without end: each round turns it into `{grown}`");
+                let message =
+                    format!("the type argument `{name}` grows without end: each round turns it into `{grown}`");
                 let error = Diagnostic::new(Code::GrowingGenerics, span, message);
                 resolution.report(error.with_note("generic code is compiled once for each list of type arguments"));
             }

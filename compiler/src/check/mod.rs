@@ -51,7 +51,8 @@ pub fn analyse(input: Input) -> Analysis {
         bodies.push(LazyBody::default());
     }
     let settled = RefCell::new(resolution.findings.take());
-    let analysis = Analysis { resolution, bodies, settled, satisfied: RefCell::default(), evaluated: RefCell::default() };
+    let analysis =
+        Analysis { resolution, bodies, settled, satisfied: RefCell::default(), evaluated: RefCell::default() };
     analysis.infer_declarations();
     analysis.check_bodies(false);
     analysis.check_declarations();

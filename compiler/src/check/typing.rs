@@ -36,7 +36,8 @@ impl<'a> Typing<'a> {
 
     /// Whether `ty` may have members or bases that a reported mistake has hidden.
     pub fn is_damaged(self, ty: Type) -> bool {
-        let is_damaged = |face| self.program.named(face).is_some_and(|def| self.resolution.damaged_types.contains(&def));
+        let is_damaged =
+            |face| self.program.named(face).is_some_and(|def| self.resolution.damaged_types.contains(&def));
         self.faces(ty).into_iter().any(|face| self.program.types.has_error(face) || is_damaged(face))
     }
 
@@ -46,7 +47,8 @@ impl<'a> Typing<'a> {
 
     /// Whether every value of `ty` is an object. A `T` bounded by an interface may be a struct.
     pub fn is_reference(self, ty: Type) -> bool {
-        let is_class = |face| matches!(self.program.named_kind(face), Some(TypeDefKind::Class | TypeDefKind::Component));
+        let is_class =
+            |face| matches!(self.program.named_kind(face), Some(TypeDefKind::Class | TypeDefKind::Component));
         self.program.is_object(ty) || self.faces(ty).into_iter().any(is_class)
     }
 
@@ -86,7 +88,9 @@ impl<'a> Typing<'a> {
         }
         let ((from_depth, from), (to_depth, to)) = (self.peel(from), self.peel(to));
         from_depth <= to_depth
-            && (from == to || from == Type::INT && self.is_number(to) || self.is_reference(from) && self.descends(from, to))
+            && (from == to
+                || from == Type::INT && self.is_number(to)
+                || self.is_reference(from) && self.descends(from, to))
     }
 
     /// The narrowest type that both `a` and `b` convert to. Where both are `literals`, whose parts can be
@@ -147,7 +151,8 @@ impl<'a> Typing<'a> {
     /// Whether `part` occurs anywhere in `ty`; `part` is a generic parameter.
     pub fn mentions(self, ty: Type, part: Type) -> bool {
         let types = &self.program.types;
-        ty == part || types.has_generic(ty) && with_room(|| types.kind(ty).parts().any(|inner| self.mentions(inner, part)))
+        ty == part
+            || types.has_generic(ty) && with_room(|| types.kind(ty).parts().any(|inner| self.mentions(inner, part)))
     }
 
     /// Whether some part of an expected type is not known yet.

@@ -99,7 +99,9 @@ impl Resolver {
             _ if !matches!(kind, TypeDefKind::Class | TypeDefKind::Component) => {
                 format!("the {} `{name}` can list only interfaces, and {described} is not one", kind_noun(kind))
             }
-            other if other != kind => format!("a {0} can extend only a {0}, and {described} is not one", kind_noun(kind)),
+            other if other != kind => {
+                format!("a {0} can extend only a {0}, and {described} is not one", kind_noun(kind))
+            }
             _ if program[parent].is_extern != program[def].is_extern => {
                 format!("`{name}` cannot extend {described}, since only one of them is `extern`")
             }
@@ -153,7 +155,11 @@ impl Resolver {
             Some(&known) if known == interface => return true,
             Some(&known) => {
                 let (first, second) = (program.type_text(known), program.type_text(interface));
-                Diagnostic::new(Code::InvalidBase, span, format!("`{name}` cannot be both a `{first}` and a `{second}`"))
+                Diagnostic::new(
+                    Code::InvalidBase,
+                    span,
+                    format!("`{name}` cannot be both a `{first}` and a `{second}`"),
+                )
             }
             None if known.len() >= MAX_INTERFACES => {
                 let message = format!("`{name}` has more than {MAX_INTERFACES} interfaces");
@@ -163,7 +169,8 @@ impl Resolver {
                 // Default bodies are compiled for the implementing type, which makes it one of their type arguments.
                 if !program[def].generics.is_empty() && program[def].implementer.is_none() {
                     let arguments = arguments.iter().copied().chain([program[def].ty]).collect();
-                    let used = GenericUse { user: Within::Type(def), used: Within::Type(interface_def), arguments, span };
+                    let used =
+                        GenericUse { user: Within::Type(def), used: Within::Type(interface_def), arguments, span };
                     self.findings.borrow_mut().generic_uses.push(used);
                 }
                 self.program.type_defs[def].interfaces.push(interface);

@@ -36,7 +36,8 @@ pub(crate) struct EntryArgument {
 impl Resolution {
     /// Lays `entries` over `prefab`, which is `None` if it will be known only at run time.
     pub fn merge_entries(&self, scope: Scope, prefab: Option<&Blueprint>, entries: &[SpawnEntry]) -> Merge {
-        let mut merge = Merge { blueprint: prefab.cloned().unwrap_or_default(), arguments: Vec::new(), is_damaged: false };
+        let mut merge =
+            Merge { blueprint: prefab.cloned().unwrap_or_default(), arguments: Vec::new(), is_damaged: false };
         let inherited = merge.blueprint.components.len();
         let mut classes = FxHashMap::default();
         for entry in entries {
@@ -50,7 +51,9 @@ impl Resolution {
                     let class = self.entry_class(scope, path, &mut classes);
                     let placed = class.map(|class| (class, self.place(&mut merge.blueprint, inherited, class)));
                     match placed {
-                        Some((class, position)) if prefab.is_some() && merge.blueprint.components[position] == class => {
+                        Some((class, position))
+                            if prefab.is_some() && merge.blueprint.components[position] == class =>
+                        {
                             merge.is_damaged |= !self.check_buildable(class, path.span());
                         }
                         _ => merge.is_damaged |= class.is_none(),
@@ -78,8 +81,11 @@ impl Resolution {
             return None;
         };
         if let Some(first) = seen.insert(class, path.span()) {
-            let message = format!("`{}` is added twice; an entity holds one of each class at most", self.type_name(class));
-            self.report(Diagnostic::new(Code::InvalidEntry, path.span(), message).with_related(first, "first added here"));
+            let message =
+                format!("`{}` is added twice; an entity holds one of each class at most", self.type_name(class));
+            self.report(
+                Diagnostic::new(Code::InvalidEntry, path.span(), message).with_related(first, "first added here"),
+            );
             return None;
         }
         Some(class)
@@ -88,7 +94,8 @@ impl Resolution {
     /// Finds an entry's position among the first `inherited` components, or else adds it at the end.
     fn place(&self, blueprint: &mut Blueprint, inherited: usize, class: TypeDefId) -> usize {
         let program = &self.program;
-        let find = |fits: &dyn Fn(TypeDefId) -> bool| blueprint.components[..inherited].iter().position(|&old| fits(old));
+        let find =
+            |fits: &dyn Fn(TypeDefId) -> bool| blueprint.components[..inherited].iter().position(|&old| fits(old));
         let extends = |class, base| program.lineage(class).any(|ancestor| ancestor == base);
         if let Some(position) = find(&|old| old == class).or_else(|| find(&|old| extends(old, class))) {
             return position;
@@ -112,7 +119,13 @@ impl Resolution {
         !is_abstract
     }
 
-    fn add_arguments(&self, scope: Scope, merge: &mut Merge, placed: Option<(TypeDefId, usize)>, written: &ast::Arguments) {
+    fn add_arguments(
+        &self,
+        scope: Scope,
+        merge: &mut Merge,
+        placed: Option<(TypeDefId, usize)>,
+        written: &ast::Arguments,
+    ) {
         for argument in &written.list {
             let field = placed.and_then(|(class, _)| self.named_field(scope, class, argument));
             let target = field.zip(placed).map(|(field, (_, position))| match self.program[field].kind {

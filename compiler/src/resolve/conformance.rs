@@ -20,7 +20,9 @@ impl Resolver {
                     // An override is compared with what it replaces, which was compared with the interface.
                     Some(Definition::Function(own))
                         if !is_new && (program[own].owner != Some(def) || program[own].overrides.is_some()) => {}
-                    Some(own) if is_new || program[def].members.contains_key(&name) => self.check_fulfils(def, own, wanted),
+                    Some(own) if is_new || program[def].members.contains_key(&name) => {
+                        self.check_fulfils(def, own, wanted)
+                    }
                     Some(_) => {}
                     None if settled_names.insert(name) => missing.extend(self.check_inherited_defaults(def, wanted)),
                     None => {}
@@ -60,7 +62,8 @@ impl Resolver {
             _ => "something that is not a method",
         };
         let span = program.header(member).map_or(program[def].header.span, |header| header.span);
-        let message = format!("{problem} cannot implement `{}` of an interface", self.text(program[wanted].header.name));
+        let message =
+            format!("{problem} cannot implement `{}` of an interface", self.text(program[wanted].header.name));
         let error = Diagnostic::new(Code::SignatureMismatch, span, message);
         self.report(error.with_related(program[wanted].header.span, "the interface declares it here"));
     }
@@ -84,12 +87,15 @@ impl Resolver {
                 }
             }
             _ => {
-                let sources = listed(defaults.iter().filter_map(|&method| Some(self.type_name(program[method].owner?))));
+                let sources =
+                    listed(defaults.iter().filter_map(|&method| Some(self.type_name(program[method].owner?))));
                 let (owner, name) = (self.type_name(def), self.text(name));
                 let message = format!("`{owner}` gets competing default bodies for `{name}` from {sources}");
                 let error = Diagnostic::new(Code::CompetingDefaults, program[def].header.span, message)
                     .with_help(format!("give `{owner}` a `{name}` of its own"));
-                let point = |error: Diagnostic, &method: &FunctionId| error.with_related(program[method].header.span, "one is here");
+                let point = |error: Diagnostic, &method: &FunctionId| {
+                    error.with_related(program[method].header.span, "one is here")
+                };
                 self.report(defaults.iter().fold(error, point));
             }
         }

@@ -254,7 +254,8 @@ impl Resolver {
                 }
                 DeclarationKind::Init(keyword, block) => {
                     self.check_attributes(module, &declaration.attributes, |_| false);
-                    let body = self.add_body(BodyOwner::Init(def), self.scope_of(def), BodySyntax::Block(*block));
+                    let scope = self.scope_of(def);
+                    let body = self.add_body(BodyOwner::Init(def), scope, BodySyntax::Block(*block));
                     if self.program.type_defs[def].init.replace(body).is_some() {
                         self.error(Code::DuplicateName, *keyword, "a class has one `init` block at most");
                     }

@@ -33,7 +33,8 @@ impl Resolver {
             Some(_) => Receiver::Plain,
         };
         let inherited = owner.iter().map(|&owner| &self.program[owner]);
-        let mut generics: Vec<_> = inherited.flat_map(|def| def.generics.iter().copied().chain(def.implementer)).collect();
+        let mut generics: Vec<_> =
+            inherited.flat_map(|def| def.generics.iter().copied().chain(def.implementer)).collect();
         let inherited_generics = generics.len();
         generics.extend(self.declare_generics(scope, &written.generics));
         self.check_distinct(written.parameters.iter().map(|parameter| parameter.name), "as a parameter");
@@ -136,7 +137,8 @@ impl Resolver {
 
     fn resolve_where(&mut self, id: FunctionId, scope: Scope, clause: &ast::Attribute) {
         for argument in &clause.arguments.list {
-            let is_named = |generic: &&_| argument.name.is_some_and(|name| self.program.generics[**generic].name == name.symbol);
+            let is_named =
+                |generic: &&_| argument.name.is_some_and(|name| self.program.generics[**generic].name == name.symbol);
             let generic = self.program[id].generics.iter().find(is_named).copied();
             let value = &self.asts[scope.module][argument.value];
             let bound = match value.kind {
@@ -184,8 +186,10 @@ impl Resolver {
 
     fn check_main(&self) {
         let Some(main) = self.program.main().map(|main| &self.program[main]) else { return };
-        if !main.parameters.is_empty() || !main.generics.is_empty() || ![Type::UNIT, Type::ERROR].contains(&main.result) {
-            let error = Diagnostic::new(Code::InvalidSignature, main.header.span, "`main` takes nothing and gives nothing");
+        if !main.parameters.is_empty() || !main.generics.is_empty() || ![Type::UNIT, Type::ERROR].contains(&main.result)
+        {
+            let error =
+                Diagnostic::new(Code::InvalidSignature, main.header.span, "`main` takes nothing and gives nothing");
             self.report(error.with_help("write `fn main()`, or `task main()` if it waits"));
         }
     }

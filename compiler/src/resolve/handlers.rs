@@ -16,7 +16,8 @@ impl Resolver {
         let scope = self.scope_of(def);
         let ast = self.ast(scope.module);
         let inherited = self.program.handlers(def).into_iter();
-        let mut known: FxHashMap<_, _> = inherited.map(|handler| (self.program[handler].event.clone(), handler)).collect();
+        let mut known: FxHashMap<_, _> =
+            inherited.map(|handler| (self.program[handler].event.clone(), handler)).collect();
         for declaration in written_handlers {
             let DeclarationKind::Handler(written) = &ast[declaration].kind else { continue };
             let Some(event) = self.resolve_event(def, written) else { continue };
@@ -26,9 +27,13 @@ impl Resolver {
             match (replaced.map(|replaced| &self.program[replaced]), ast[declaration].is(ModifierKind::Override)) {
                 (Some(first), _) if first.owner == def => {
                     let message = format!("`{}` already has an `on {name}` like this", self.type_name(def));
-                    self.report(Diagnostic::new(Code::DuplicateName, span, message).with_related(first.span, "the first"));
+                    self.report(
+                        Diagnostic::new(Code::DuplicateName, span, message).with_related(first.span, "the first"),
+                    );
                 }
-                (Some(replaced), false) => self.missing_override(&format!("`on {name}`"), span, written.keyword, replaced.span),
+                (Some(replaced), false) => {
+                    self.missing_override(&format!("`on {name}`"), span, written.keyword, replaced.span)
+                }
                 (None, true) => self.needless_override(def, "handler for", name, span, Vec::new()),
                 _ => {}
             }
@@ -36,7 +41,14 @@ impl Resolver {
             if !matches!(event, Event::Changed(_)) {
                 self.sources[body].parameter = written.parameters.first().map(|parameter| parameter.name);
             }
-            self.program.handlers.push(Handler { owner: def, module: scope.module, span, event, body, overrides: replaced });
+            self.program.handlers.push(Handler {
+                owner: def,
+                module: scope.module,
+                span,
+                event,
+                body,
+                overrides: replaced,
+            });
             self.program.type_defs[def].handlers.push(id);
         }
     }

@@ -110,7 +110,12 @@ impl Resolver {
             let error = Diagnostic::new(Code::InvalidOverride, span, message);
             return self.report(error.with_related(program[replaced].header.span, "the inherited method"));
         } else if !says_override {
-            self.missing_override(&format!("the method `{name}`"), span, written.keyword, program[replaced].header.span);
+            self.missing_override(
+                &format!("the method `{name}`"),
+                span,
+                written.keyword,
+                program[replaced].header.span,
+            );
         } else {
             self.check_same_signature(program[def].ty, id, replaced, true);
         }
@@ -124,7 +129,8 @@ impl Resolver {
         let (own, theirs) = (&program[method], &program[model]);
         let (Some(own_owner), Some(their_owner)) = (own.owner, theirs.owner) else { return };
         let differs = |own: Type, theirs: Type| {
-            let (own, theirs) = (program.as_member_of(ty, own_owner, own), program.as_member_of(ty, their_owner, theirs));
+            let (own, theirs) =
+                (program.as_member_of(ty, own_owner, own), program.as_member_of(ty, their_owner, theirs));
             let is_sound = !program.types.has_error(own) && !program.types.has_error(theirs);
             (own != theirs && is_sound).then(|| program.type_text(theirs))
         };
@@ -154,7 +160,9 @@ impl Resolver {
         };
         let (name, source) = (self.text(own.header.name), self.type_name(their_owner));
         let message = format!("`{name}` must {problem}, as it does in `{source}`");
-        self.report(Diagnostic::new(Code::SignatureMismatch, span, message).with_related(theirs.header.span, "declared here"));
+        self.report(
+            Diagnostic::new(Code::SignatureMismatch, span, message).with_related(theirs.header.span, "declared here"),
+        );
     }
 
     fn override_default(&mut self, def: TypeDefId, declaration: DeclarationId) {
@@ -178,7 +186,9 @@ impl Resolver {
         };
         self.note_use(self.program[def].header.module, span, Definition::Field(id));
         let field = &self.program[id];
-        let error = |message| Diagnostic::new(Code::InvalidOverride, span, message).with_related(field.header.span, "declared here");
+        let error = |message| {
+            Diagnostic::new(Code::InvalidOverride, span, message).with_related(field.header.span, "declared here")
+        };
         if matches!(field.kind, FieldKind::Sibling | FieldKind::RequiredShared) {
             self.report(error(format!("`{name}` is bound by `require`, so it has no default to change")));
             return None;

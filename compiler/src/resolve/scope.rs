@@ -133,7 +133,8 @@ impl Resolution {
         } else {
             let (path, written) = (&self.program[module].path, self.text(name.symbol));
             let visible = items.iter().filter(|(_, item)| self.is_visible(user, **item));
-            let error = Diagnostic::new(Code::UnknownName, name.span, format!("the module `{path}` has no `{written}`"));
+            let error =
+                Diagnostic::new(Code::UnknownName, name.span, format!("the module `{path}` has no `{written}`"));
             self.report(self.suggest(error, written, visible.map(|(name, _)| self.text(*name))));
         }
         found
@@ -193,7 +194,9 @@ impl Resolution {
         let program = &self.program;
         let noun = match definition {
             Definition::Module(module) => return format!("the module `{}`", program[module].path),
-            Definition::Generic(generic) => return format!("the type parameter `{}`", self.text(program[generic].name)),
+            Definition::Generic(generic) => {
+                return format!("the type parameter `{}`", self.text(program[generic].name));
+            }
             Definition::Type(def) if program.named(program[def].ty).is_some() => kind_noun(program[def].kind),
             Definition::Type(_) | Definition::Alias(_) => "type",
             Definition::Function(function) if program[function].waits => "task",

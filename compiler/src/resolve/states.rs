@@ -50,7 +50,8 @@ impl Resolver {
     /// Gives each state its slot, and tells which inherited state each one replaces.
     fn assign_slots(&mut self, component: TypeDefId, own: &[TypeDefId]) -> FxHashMap<TypeDefId, (TypeDefId, Span)> {
         let inherited = self.program.lineage(component).nth(1).map_or_else(Vec::new, |base| self.program.states(base));
-        let mut by_name: FxHashMap<_, _> = inherited.iter().map(|&state| (self.program[state].header.name, state)).collect();
+        let mut by_name: FxHashMap<_, _> =
+            inherited.iter().map(|&state| (self.program[state].header.name, state)).collect();
         let mut next_slot = inherited.len() as u32;
         let mut replaced = FxHashMap::default();
         let mut initial = None;

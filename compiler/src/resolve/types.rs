@@ -73,7 +73,8 @@ impl Resolution {
     /// Whether `given` is the right number of type arguments; if not, that is reported.
     pub fn check_argument_count(&self, generic: Definition, wanted: usize, given: usize, span: Span) -> bool {
         if wanted != given {
-            let (takes, has) = (counted(wanted, "type argument"), if given == 0 { "none".to_owned() } else { given.to_string() });
+            let (takes, has) =
+                (counted(wanted, "type argument"), if given == 0 { "none".to_owned() } else { given.to_string() });
             let message = format!("{} takes {takes}, but is given {has}", self.describe(generic));
             self.report(self.with_declaration(Diagnostic::new(Code::TypeArgumentCount, span, message), generic));
         }
@@ -158,7 +159,8 @@ impl Resolver {
         }
         let ty = self.resolve_type(scope, written);
         let is_class = |ty| matches!(self.program.named_kind(ty), Some(TypeDefKind::Class | TypeDefKind::Component));
-        let has_class = self.program[generic].bounds.iter().any(|bound| matches!(*bound, Bound::Type(ty) if is_class(ty)));
+        let has_class =
+            self.program[generic].bounds.iter().any(|bound| matches!(*bound, Bound::Type(ty) if is_class(ty)));
         let message = if is_class(ty) && has_class {
             "a type parameter has one class among its bounds at most".to_owned()
         } else if self.program.is_object(ty) || ty == Type::ERROR {

@@ -52,7 +52,8 @@ impl Resolver {
         let header = self.header(module, variable.name, declaration.into(), allowed);
         let id = self.program.globals.next_id();
         let value = if is_extern { self.refuse_value(module, variable, "the host gives") } else { variable.value };
-        let initial = value.map(|value| self.add_body(BodyOwner::Global(id), Scope::of(module), BodySyntax::Expr(value)));
+        let initial =
+            value.map(|value| self.add_body(BodyOwner::Global(id), Scope::of(module), BodySyntax::Expr(value)));
         if !is_extern && initial.is_none() {
             self.lacks(variable.name, "an initial value", "= 0");
         } else if variable.ty.is_none() && variable.value.is_none() {
@@ -102,7 +103,12 @@ impl Resolver {
     }
 
     /// Declares a field that is written in parentheses: one of a message or of a variant.
-    pub(super) fn declare_listed_field(&mut self, owner: TypeDefId, position: usize, field: &ast::Parameter) -> FieldId {
+    pub(super) fn declare_listed_field(
+        &mut self,
+        owner: TypeDefId,
+        position: usize,
+        field: &ast::Parameter,
+    ) -> FieldId {
         let scope = self.scope_of(owner);
         let header = self.header(scope.module, field.name, Preamble::from(field), &[]);
         let id = self.add_field(header, owner, position, field.default);
@@ -117,9 +123,16 @@ impl Resolver {
         id
     }
 
-    fn add_field(&mut self, header: Header, owner: TypeDefId, position: usize, default: Option<ast::ExprId>) -> FieldId {
+    fn add_field(
+        &mut self,
+        header: Header,
+        owner: TypeDefId,
+        position: usize,
+        default: Option<ast::ExprId>,
+    ) -> FieldId {
         let (id, scope) = (self.program.fields.next_id(), self.scope_of(owner));
-        let default = default.map(|value| self.add_body(BodyOwner::FieldDefault(owner, id), scope, BodySyntax::Expr(value)));
+        let default =
+            default.map(|value| self.add_body(BodyOwner::FieldDefault(owner, id), scope, BodySyntax::Expr(value)));
         self.program.fields.push(Field {
             header,
             owner,
@@ -160,7 +173,8 @@ impl Resolver {
                     if self.program[field].kind == FieldKind::Sibling && !self.can_be_required(ty) {
                         let shown = self.program.type_text(ty);
                         let message = format!("`require` binds a component or an interface, but `{shown}` is neither");
-                        let error = Diagnostic::new(Code::InvalidRequire, self.asts[scope.module][written].span, message);
+                        let error =
+                            Diagnostic::new(Code::InvalidRequire, self.asts[scope.module][written].span, message);
                         self.report(error.with_help("for a shared field, write `require shared`"));
                         ty = Type::ERROR;
                     }

@@ -58,7 +58,8 @@ impl Checker<'_> {
                     Operand::Written(expr) => matches!(self.ast[expr].kind, ast::ExprKind::Error),
                     Operand::Checked(_) => false,
                 };
-                let is_damaged = matches!(callee, Definition::Type(def) if self.resolution.damaged_types.contains(&def));
+                let is_damaged =
+                    matches!(callee, Definition::Type(def) if self.resolution.damaged_types.contains(&def));
                 if !is_damaged && !arguments.list.iter().any(is_unparsed) {
                     self.report(self.resolution.with_declaration(*error, callee));
                 }

@@ -22,7 +22,13 @@ enum Target {
 type Refusal = Option<Box<Diagnostic>>;
 
 impl Checker<'_> {
-    pub(super) fn assign(&mut self, operator: Option<BinaryOperator>, target: ast::ExprId, value: ast::ExprId, span: Span) -> ExprId {
+    pub(super) fn assign(
+        &mut self,
+        operator: Option<BinaryOperator>,
+        target: ast::ExprId,
+        value: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
         let Some(operator) = operator else { return self.store(target, value, span) };
         let mut current = self.postfix_operand(target);
         if operator == BinaryOperator::Coalesce {
@@ -67,12 +73,19 @@ impl Checker<'_> {
         match &ast[written].kind {
             Syntax::Discard => return Target::Nowhere(self.resolution.hole),
             Syntax::Tuple(items) => {
-                return Target::Tuple(items.iter().map(|&item| with_room(|| self.target(item, false))).collect(), ast[written].span);
+                return Target::Tuple(
+                    items.iter().map(|&item| with_room(|| self.target(item, false))).collect(),
+                    ast[written].span,
+                );
             }
             _ => {}
         }
         let current = if is_whole { self.postfix_operand(written) } else { self.infer(written, Expect::Any) };
-        let current = if matches!(ast[written].kind, Syntax::Name(_) | Syntax::SelfValue) { self.widened(current) } else { current };
+        let current = if matches!(ast[written].kind, Syntax::Name(_) | Syntax::SelfValue) {
+            self.widened(current)
+        } else {
+            current
+        };
         self.write_only_reads.remove(&current);
         if let ExprKind::Local(local) = self.body[current].kind {
             self.variables.facts[local].reads -= 1;
@@ -84,7 +97,9 @@ impl Checker<'_> {
         match target {
             Target::Nowhere(ty) => *ty,
             Target::Place(place) => place.ty(),
-            Target::Tuple(items, _) => self.types.tuple(items.iter().map(|item| with_room(|| self.type_of_target(item)))),
+            Target::Tuple(items, _) => {
+                self.types.tuple(items.iter().map(|item| with_room(|| self.type_of_target(item))))
+            }
         }
     }
 
@@ -105,7 +120,10 @@ impl Checker<'_> {
                     let part = self.add(ExprKind::Part(whole, position), ty, source);
                     Statement::Expr(with_room(|| self.store_in(item, part, span)))
                 };
-                ExprKind::Block([binding].into_iter().chain((0..).zip(items.into_iter().zip(parts)).map(store)).collect(), None)
+                ExprKind::Block(
+                    [binding].into_iter().chain((0..).zip(items.into_iter().zip(parts)).map(store)).collect(),
+                    None,
+                )
             }
         };
         self.add(kind, Type::UNIT, span)
@@ -117,7 +135,9 @@ impl Checker<'_> {
         match self.place(value) {
             Ok(place) => Some(place),
             Err(refusal) => {
-                let note = method.map(|name| format!("`{}` is a `mut fn`: it changes the value that it is called on", self.text(name)));
+                let note = method.map(|name| {
+                    format!("`{}` is a `mut fn`: it changes the value that it is called on", self.text(name))
+                });
                 self.report(note.into_iter().fold(*refusal?, Diagnostic::with_note));
                 None
             }
@@ -133,8 +153,12 @@ impl Checker<'_> {
                 ExprKind::Global(global) if self.program[global].is_mutable => break PlaceRoot::Global(global),
                 ExprKind::Global(global) => return Err(self.fixed(Definition::Global(global), self.span(current))),
                 ExprKind::Element(list, index) => break PlaceRoot::Element(list, index),
-                ExprKind::Field(_, field) if !self.program[field].is_mutable => return Err(self.fixed_field(field, self.span(current))),
-                ExprKind::Field(object, field) if self.program.is_object(self.ty(object)) => break PlaceRoot::Field(object, field),
+                ExprKind::Field(_, field) if !self.program[field].is_mutable => {
+                    return Err(self.fixed_field(field, self.span(current)));
+                }
+                ExprKind::Field(object, field) if self.program.is_object(self.ty(object)) => {
+                    break PlaceRoot::Field(object, field);
+                }
                 ExprKind::Field(whole, field) => (Step::Field(field), whole),
                 ExprKind::Part(whole, position) => (Step::Part(position), whole),
                 ExprKind::Convert(Conversion::Unwrap, whole) => (Step::Unwrap, whole),
@@ -149,7 +173,9 @@ impl Checker<'_> {
 
     /// The entry that `value` is read from, if it is `map[key]`. Anything else is stored nowhere.
     fn map_entry(&self, value: ExprId) -> Result<PlaceRoot, Refusal> {
-        let refuse = |message, help| Err(Some(Box::new(Diagnostic::new(Code::NotAssignable, self.span(value), message).with_help(help))));
+        let refuse = |message, help| {
+            Err(Some(Box::new(Diagnostic::new(Code::NotAssignable, self.span(value), message).with_help(help))))
+        };
         match &self.body[value].kind {
             ExprKind::Call(call)
                 if let Callee::Method(method, receiver) = &call.callee
@@ -158,11 +184,16 @@ impl Checker<'_> {
             {
                 match self.types.kind(self.ty(*receiver)) {
                     TypeKind::Map(..) => Ok(PlaceRoot::Entry(*receiver, call.arguments[0].value)),
-                    _ => refuse("a string cannot be changed", "build a new one, with `slice` and `+` or with `replace`"),
+                    _ => {
+                        refuse("a string cannot be changed", "build a new one, with `slice` and `+` or with `replace`")
+                    }
                 }
             }
             ExprKind::Constant(_) => refuse("a constant cannot be changed", "a `var` can"),
-            _ => refuse("this value is not stored anywhere, so a change to it would be lost", "keep it in a `var`, change that, and store it back"),
+            _ => refuse(
+                "this value is not stored anywhere, so a change to it would be lost",
+                "keep it in a `var`, change that, and store it back",
+            ),
         }
     }
 
@@ -174,24 +205,30 @@ impl Checker<'_> {
         let refuse = |message: String| Diagnostic::new(Code::NotAssignable, span, message);
         let name = local.name.map_or("self", |name| self.text(name));
         let error = match self.variables.facts[id].origin {
-            _ if self.is_receiver(id) && self.typing.is_reference(local.ty) => refuse("`self` cannot be assigned".to_owned()),
+            _ if self.is_receiver(id) && self.typing.is_reference(local.ty) => {
+                refuse("`self` cannot be assigned".to_owned())
+            }
             _ if self.is_receiver(id) => {
-                Diagnostic::new(Code::MutatingMethod, span, "only a `mut fn` can change `self`").with_help("write `mut` in front of this method's `fn`")
+                Diagnostic::new(Code::MutatingMethod, span, "only a `mut fn` can change `self`")
+                    .with_help("write `mut` in front of this method's `fn`")
             }
             Origin::Hidden => refuse("`?.` gives a copy of a value, so a change to it would be lost".to_owned())
                 .with_help("test it with `!= none`, and then change it through `!`"),
             Origin::Statement(keyword) => refuse(format!("`{name}` is a `let`, so it cannot be changed"))
                 .with_related(local.span, "declared here")
                 .with_fix("make it a `var`", keyword, "var"),
-            Origin::Loop if !is_whole => refuse(format!("the loop variable `{name}` is a copy, so a change to it would be lost"))
-                .with_help("loop over the positions, and change `items[i]`"),
+            Origin::Loop if !is_whole => {
+                refuse(format!("the loop variable `{name}` is a copy, so a change to it would be lost"))
+                    .with_help("loop over the positions, and change `items[i]`")
+            }
             origin => {
                 let role = match origin {
                     Origin::Loop => "a loop variable",
                     Origin::Parameter => "a parameter",
                     _ => "bound by a pattern",
                 };
-                refuse(format!("`{name}` is {role}, so it cannot be changed")).with_help("copy it into a `var`, and change that")
+                refuse(format!("`{name}` is {role}, so it cannot be changed"))
+                    .with_help("copy it into a `var`, and change that")
             }
         };
         Err(Some(Box::new(error)))

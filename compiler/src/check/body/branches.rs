@@ -29,13 +29,21 @@ impl Checker<'_> {
         value
     }
 
-    pub(super) fn if_else(&mut self, condition: ast::ExprId, then: ast::BlockId, otherwise: Option<ast::ExprId>, expect: Expect, span: Span) -> ExprId {
+    pub(super) fn if_else(
+        &mut self,
+        condition: ast::ExprId,
+        then: ast::BlockId,
+        otherwise: Option<ast::ExprId>,
+        expect: Expect,
+        span: Span,
+    ) -> ExprId {
         let condition = self.guard(condition);
         let mut outcomes = Vec::new();
         let Some(otherwise) = otherwise else {
             let needed = if let Expect::Exactly(ty) = expect { Some(ty).filter(|&ty| ty != Type::UNIT) } else { None };
             let expect = needed.map_or(Expect::Discard, Expect::Hint);
-            let then = self.branch(&mut outcomes, |checker| checker.assuming(&condition, |checker| checker.block(then, expect)));
+            let then = self
+                .branch(&mut outcomes, |checker| checker.assuming(&condition, |checker| checker.block(then, expect)));
             outcomes.push(condition.if_false);
             self.flow.merge(outcomes);
             return match needed {
@@ -46,7 +54,9 @@ impl Checker<'_> {
                 }
             };
         };
-        let needs_context = |checker: &Self, side| if side == 0 { checker.block_needs_context(then) } else { checker.needs_context(otherwise) };
+        let needs_context = |checker: &Self, side| {
+            if side == 0 { checker.block_needs_context(then) } else { checker.needs_context(otherwise) }
+        };
         let (values, ty) = self.unify(2, expect, needs_context, |checker, side, expect| {
             checker.branch(&mut outcomes, |checker| {
                 if side == 0 {
@@ -64,12 +74,21 @@ impl Checker<'_> {
         if self.types.has_error(needed) {
             return self.invalid(span);
         }
-        let message = format!("`{}` is needed here, but this `if` gives nothing when its condition is false", self.show(needed));
+        let message =
+            format!("`{}` is needed here, but this `if` gives nothing when its condition is false", self.show(needed));
         let keyword = Span { end: span.start + "if".len() as u32, ..span };
-        self.reject(Diagnostic::new(Code::MissingValue, keyword, message).with_help("add an `else`, or a value after the `if`"))
+        self.reject(
+            Diagnostic::new(Code::MissingValue, keyword, message).with_help("add an `else`, or a value after the `if`"),
+        )
     }
 
-    pub(super) fn match_arms(&mut self, subject: ast::ExprId, written: &[ast::Arm], expect: Expect, span: Span) -> ExprId {
+    pub(super) fn match_arms(
+        &mut self,
+        subject: ast::ExprId,
+        written: &[ast::Arm],
+        expect: Expect,
+        span: Span,
+    ) -> ExprId {
         let subject = self.infer_alone(subject, Expect::Any);
         let asks_for_none = written.iter().any(|arm| matches!(self.ast[arm.pattern].kind, ast::PatternKind::None));
         let subject = if asks_for_none { self.widened(subject) } else { self.storable(subject) };
@@ -80,7 +99,8 @@ impl Checker<'_> {
         };
         let patterns: Vec<_> = written.iter().map(pattern).collect();
         let mut new_patterns = (first_pattern.index()..self.body.patterns.len()).map(Id::at);
-        let is_sound = !self.is_invalid(subject) && new_patterns.all(|id| !self.types.has_error(self.body.patterns[id].ty));
+        let is_sound =
+            !self.is_invalid(subject) && new_patterns.all(|id| !self.types.has_error(self.body.patterns[id].ty));
         let (mut guards, mut outcomes) = (vec![None; written.len()], Vec::new());
         let needs_context = |checker: &Self, position: usize| checker.needs_context(written[position].body);
         let (values, ty) = self.unify(written.len(), expect, needs_context, |checker, position, expect| {
@@ -106,10 +126,13 @@ impl Checker<'_> {
 
     /// Whether some arm fits every value. If not, that is reported.
     fn check_coverage(&self, subject: ExprId, arms: &[Arm], written: &[ast::Arm], span: Span) -> bool {
-        let is_catch_all = |arm: &Arm| arm.guard.is_none() && matches!(self.body[arm.pattern].kind, PatternKind::Any | PatternKind::Bind(_));
+        let is_catch_all = |arm: &Arm| {
+            arm.guard.is_none() && matches!(self.body[arm.pattern].kind, PatternKind::Any | PatternKind::Bind(_))
+        };
         if let Some(position) = arms.iter().position(is_catch_all) {
             if let Some(dead) = written.get(position + 1) {
-                let warning = Diagnostic::new(Code::Unreachable, self.ast[dead.pattern].span, "this arm is never reached");
+                let warning =
+                    Diagnostic::new(Code::Unreachable, self.ast[dead.pattern].span, "this arm is never reached");
                 self.report(warning.with_related(self.ast[written[position].pattern].span, "this fits every value"));
             }
             return true;
@@ -120,14 +143,20 @@ impl Checker<'_> {
             Ok(missing) if missing.is_empty() => return true,
             Ok(missing) => missing,
             Err(TooComplex) => {
-                let error = Diagnostic::new(Code::MatchTooComplex, head, "this `match` has too many cases to tell whether it is complete");
+                let error = Diagnostic::new(
+                    Code::MatchTooComplex,
+                    head,
+                    "this `match` has too many cases to tell whether it is complete",
+                );
                 self.report(error.with_help("end it with a `_` arm"));
                 return false;
             }
         };
         let rest = if missing.len() > MISSING_SHOWN { ", among others" } else { "" };
         let message = match &missing[..] {
-            [only] if only == "_" => format!("this `match` does not cover every `{}`, so it needs a `_` arm", self.show(self.ty(subject))),
+            [only] if only == "_" => {
+                format!("this `match` does not cover every `{}`, so it needs a `_` arm", self.show(self.ty(subject)))
+            }
             _ => format!("this `match` has no arm for {}{rest}", listed(missing.iter().take(MISSING_SHOWN))),
         };
         let mut error = Diagnostic::new(Code::IncompleteMatch, head, message);
@@ -135,7 +164,8 @@ impl Checker<'_> {
             error = error.with_note("an arm with an `if` covers nothing for certain");
         }
         if let Some(last) = written.last().filter(|_| missing.len() <= MAX_MISSING) {
-            let added: String = missing.iter().map(|pattern| format!(", {pattern} => fault(\"not handled\")")).collect();
+            let added: String =
+                missing.iter().map(|pattern| format!(", {pattern} => fault(\"not handled\")")).collect();
             error = error.with_fix("add the missing arms", last.span.after(), added);
         }
         self.report(error);

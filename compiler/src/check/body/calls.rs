@@ -56,7 +56,9 @@ impl Checker<'_> {
             Meaning::Type(def, known) => self.construct(def, known, &arguments, expect),
             Meaning::Variant(def, known, position) => self.construct_variant(def, known, position, &arguments, expect),
             Meaning::Special(Special::With(original)) => self.with(original, written, span),
-            Meaning::Special(Special::Values(def)) if self.takes_nothing("values", &arguments) => self.values(def, span),
+            Meaning::Special(Special::Values(def)) if self.takes_nothing("values", &arguments) => {
+                self.values(def, span)
+            }
             Meaning::Special(Special::Index(value)) if self.takes_nothing("index", &arguments) => {
                 self.add(ExprKind::VariantIndex(value), Type::INT, span)
             }
@@ -117,10 +119,14 @@ impl Checker<'_> {
     pub(super) fn call_named(&mut self, callable: Callable, arguments: &Arguments, expect: Expect) -> ExprId {
         let (function, span) = (&self.program[callable.function], arguments.span);
         let callee = Definition::Function(callable.function);
-        let slot = |parameter: &crate::hir::Parameter| Slot { name: parameter.name, has_default: parameter.default.is_some() };
+        let slot =
+            |parameter: &crate::hir::Parameter| Slot { name: parameter.name, has_default: parameter.default.is_some() };
         let slots: Vec<_> = function.parameters.iter().map(slot).collect();
-        let Some(pairs) = self.pair_arguments(callee, "parameter", &slots, arguments) else { return self.invalid(span) };
-        let wanted: Vec<_> = pairs.iter().map(|&(position, operand)| (function.parameters[position].ty, operand)).collect();
+        let Some(pairs) = self.pair_arguments(callee, "parameter", &slots, arguments) else {
+            return self.invalid(span);
+        };
+        let wanted: Vec<_> =
+            pairs.iter().map(|&(position, operand)| (function.parameters[position].ty, operand)).collect();
         let mut inference = Inference::new(&function.generics, &callable.known);
         self.learn_from_expectation(&mut inference, function.result, expect);
         let (values, types) = match self.check_values(&mut inference, &wanted) {
@@ -140,7 +146,8 @@ impl Checker<'_> {
     }
 
     fn callee(&mut self, callable: &Callable, arguments: TypeList) -> Option<Callee> {
-        let (function, instance) = (&self.program[callable.function], Instance { function: callable.function, arguments });
+        let (function, instance) =
+            (&self.program[callable.function], Instance { function: callable.function, arguments });
         Some(match callable.receiver {
             None => Callee::Function(instance),
             Some(receiver) if function.receiver == Receiver::Mutable => {
@@ -153,7 +160,9 @@ impl Checker<'_> {
 
     /// Calls a method that an operator stands for, whether scripts can name it or not.
     pub(super) fn call_method(&mut self, receiver: ExprId, name: &str, operands: &[Operand], span: Span) -> ExprId {
-        let Some((function, face)) = self.method_named(self.ty(receiver), name) else { return self.library_lacks(name, span) };
+        let Some((function, face)) = self.method_named(self.ty(receiver), name) else {
+            return self.library_lacks(name, span);
+        };
         let callable = self.method(function, receiver, face, span);
         self.call_named(callable, &Arguments::positional(operands.iter().copied(), span), Expect::Any)
     }
@@ -189,12 +198,20 @@ impl Checker<'_> {
             return self.abandon(arguments);
         };
         if let Some(name) = arguments.list.iter().find_map(|&(name, _)| name) {
-            self.error(Code::InvalidArgument, name.span, "a function value takes its arguments by position, without names");
+            self.error(
+                Code::InvalidArgument,
+                name.span,
+                "a function value takes its arguments by position, without names",
+            );
             return self.abandon(arguments);
         }
         if arguments.list.len() != signature.parameters.len() {
             let (takes, given) = (counted(signature.parameters.len(), "argument"), arguments.list.len());
-            self.error(Code::InvalidArgument, span, format!("a `{}` takes {takes}, but is given {given}", self.show(ty)));
+            self.error(
+                Code::InvalidArgument,
+                span,
+                format!("a `{}` takes {takes}, but is given {given}", self.show(ty)),
+            );
             return self.abandon(arguments);
         }
         let argument = |(parameter, (&(_, operand), &ty))| {
@@ -214,7 +231,8 @@ impl Checker<'_> {
         if let TypeKind::Function(_) = self.types.kind(self.typing.peel(ty).1) {
             return self.unchecked_optional(value);
         }
-        let error = Diagnostic::new(Code::NotCallable, span, format!("this is `{}`, which cannot be called", self.show(ty)));
+        let error =
+            Diagnostic::new(Code::NotCallable, span, format!("this is `{}`, which cannot be called", self.show(ty)));
         if arguments.list.is_empty() {
             return error.with_fix("remove the `( )`", Span { start: span.end, ..arguments.span }, "");
         }

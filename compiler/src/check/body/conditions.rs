@@ -37,7 +37,9 @@ impl Checker<'_> {
 
     /// For `x == none` and `x != none`: `x`, and whether the test is for a value that is present.
     fn compared_with_none(&self, expr: ast::ExprId) -> Option<(ast::ExprId, bool)> {
-        let Syntax::Binary { operator: operator @ (BinaryOperator::Equal | BinaryOperator::NotEqual), left, right, .. } = self.ast[expr].kind
+        let Syntax::Binary {
+            operator: operator @ (BinaryOperator::Equal | BinaryOperator::NotEqual), left, right, ..
+        } = self.ast[expr].kind
         else {
             return None;
         };
@@ -69,12 +71,15 @@ impl Checker<'_> {
                 let value = self.add(ExprKind::Unary(UnaryOp::Not, value), Type::BOOL, span);
                 Condition { value, if_true: if_false, if_false: if_true, bound: Vec::new() }
             }
-            Syntax::Binary { operator: operator @ (BinaryOperator::And | BinaryOperator::Or), left, right, .. } => {
-                self.buried(|checker| checker.short_circuit(operator == BinaryOperator::And, left, right, allows_let, span))
-            }
+            Syntax::Binary { operator: operator @ (BinaryOperator::And | BinaryOperator::Or), left, right, .. } => self
+                .buried(|checker| {
+                    checker.short_circuit(operator == BinaryOperator::And, left, right, allows_let, span)
+                }),
             Syntax::Is { value, ty } => self.type_test(value, ty, span),
             Syntax::Let { pattern, ty, value } => self.binding_test(pattern, ty, value, allows_let, span),
-            _ if let Some((subject, wants_present)) = self.compared_with_none(expr) => self.presence_test(subject, wants_present, span),
+            _ if let Some((subject, wants_present)) = self.compared_with_none(expr) => {
+                self.presence_test(subject, wants_present, span)
+            }
             _ => {
                 let value = self.infer_alone(expr, Expect::Exactly(Type::BOOL));
                 Condition::plain(self.coerce(value, Type::BOOL))
@@ -82,7 +87,14 @@ impl Checker<'_> {
         })
     }
 
-    fn short_circuit(&mut self, is_and: bool, left: ast::ExprId, right: ast::ExprId, allows_let: bool, span: Span) -> Condition {
+    fn short_circuit(
+        &mut self,
+        is_and: bool,
+        left: ast::ExprId,
+        right: ast::ExprId,
+        allows_let: bool,
+        span: Span,
+    ) -> Condition {
         let mut left = self.condition(left, allows_let && is_and);
         let (goes_on, stops) = if is_and { (&left.if_true, &left.if_false) } else { (&left.if_false, &left.if_true) };
         let mark = self.flow.mark();
@@ -105,11 +117,17 @@ impl Checker<'_> {
 
     fn presence_test(&mut self, subject: ast::ExprId, wants_present: bool, span: Span) -> Condition {
         let subject = self.infer(subject, Expect::Any);
-        let Some(subject) = self.optional_operand(subject, "this test") else { return Condition::plain(self.invalid(span)) };
+        let Some(subject) = self.optional_operand(subject, "this test") else {
+            return Condition::plain(self.invalid(span));
+        };
         let ty = self.ty(subject);
         let inner = self.types.inside_optional(ty).unwrap_or(Type::ERROR);
         let present = self.narrowing(subject, inner);
-        let kind = if wants_present { PatternKind::Some(self.add_pattern(PatternKind::Any, inner, span)) } else { PatternKind::None };
+        let kind = if wants_present {
+            PatternKind::Some(self.add_pattern(PatternKind::Any, inner, span))
+        } else {
+            PatternKind::None
+        };
         let pattern = self.add_pattern(kind, ty, span);
         let test = Condition::plain(self.add(ExprKind::Matches(subject, pattern), Type::BOOL, span));
         if wants_present { Condition { if_true: present, ..test } } else { Condition { if_false: present, ..test } }
@@ -139,10 +157,20 @@ impl Checker<'_> {
         self.or_none(test, found)
     }
 
-    fn binding_test(&mut self, pattern: ast::PatternId, ty: Option<ast::TypeExprId>, value: ast::ExprId, is_allowed: bool, span: Span) -> Condition {
+    fn binding_test(
+        &mut self,
+        pattern: ast::PatternId,
+        ty: Option<ast::TypeExprId>,
+        value: ast::ExprId,
+        is_allowed: bool,
+        span: Span,
+    ) -> Condition {
         if !is_allowed {
-            let error = Diagnostic::new(Code::Misplaced, span, "this `let` would not be sure to have a value where it is used");
-            self.report(error.with_note("a `let` is a statement, or an operand of the outermost `&&` of an `if` or `while`"));
+            let error =
+                Diagnostic::new(Code::Misplaced, span, "this `let` would not be sure to have a value where it is used");
+            self.report(
+                error.with_note("a `let` is a statement, or an operand of the outermost `&&` of an `if` or `while`"),
+            );
         }
         let subject = self.infer_alone(value, Expect::Any);
         let subject = self.storable(subject);

@@ -12,7 +12,13 @@ use crate::syntax::ast;
 
 impl Checker<'_> {
     /// `Type(arguments)`.
-    pub(super) fn construct(&mut self, def: TypeDefId, known: Option<TypeList>, arguments: &Arguments, expect: Expect) -> ExprId {
+    pub(super) fn construct(
+        &mut self,
+        def: TypeDefId,
+        known: Option<TypeList>,
+        arguments: &Arguments,
+        expect: Expect,
+    ) -> ExprId {
         let (program, span) = (self.program, arguments.span);
         let is_builtin = program.named(program[def].ty).is_none();
         if let Some((new, _)) = self.method_named(program[def].ty, "new").filter(|_| is_builtin) {
@@ -71,17 +77,25 @@ impl Checker<'_> {
         expect: Expect,
     ) -> ExprId {
         let (program, span) = (self.program, arguments.span);
-        let slot = |&field: &FieldId| Slot { name: program[field].header.name, has_default: program.default_of(def, field).is_some() };
+        let slot = |&field: &FieldId| Slot {
+            name: program[field].header.name,
+            has_default: program.default_of(def, field).is_some(),
+        };
         let slots: Vec<_> = fields.iter().map(slot).collect();
         let Some(pairs) = self.pair_arguments(callee, "field", &slots, arguments) else { return self.invalid(span) };
         for (&(position, operand), (name, _)) in pairs.iter().zip(&arguments.list) {
             let field = Definition::Field(fields[position]);
             if name.is_some() || !self.resolution.is_visible(self.scope.module, field) {
-                self.resolution.note_use(self.scope.module, name.map_or(self.operand_span(operand), |name| name.span), field);
+                self.resolution.note_use(
+                    self.scope.module,
+                    name.map_or(self.operand_span(operand), |name| name.span),
+                    field,
+                );
             }
         }
         let (declared, generics) = (program[def].ty, &program[def].generics);
-        let wanted: Vec<_> = pairs.iter().map(|&(position, operand)| (self.field_type(declared, fields[position]), operand)).collect();
+        let wanted: Vec<_> =
+            pairs.iter().map(|&(position, operand)| (self.field_type(declared, fields[position]), operand)).collect();
         let given: Vec<_> = known.iter().flat_map(|known| known.iter().copied().map(Some)).collect();
         let mut inference = Inference::new(generics, &given);
         self.learn_from_expectation(&mut inference, declared, expect);
@@ -101,7 +115,12 @@ impl Checker<'_> {
 
     /// Checks arguments that have to name the fields of `def` that they set in a value of type `ty`. It gives nothing if
     /// one names no field.
-    pub(super) fn named_fields(&mut self, def: TypeDefId, ty: Type, written: &ast::Arguments) -> Option<Vec<FieldValue>> {
+    pub(super) fn named_fields(
+        &mut self,
+        def: TypeDefId,
+        ty: Type,
+        written: &ast::Arguments,
+    ) -> Option<Vec<FieldValue>> {
         let mut values: Vec<FieldValue> = Vec::new();
         for argument in &written.list {
             let Some(field) = self.resolution.named_field(self.scope, def, argument) else {
@@ -109,7 +128,11 @@ impl Checker<'_> {
                 continue;
             };
             if let Some(name) = argument.name.filter(|_| values.iter().any(|earlier| earlier.field == field)) {
-                self.error(Code::InvalidArgument, name.span, format!("`{}` is given a value twice", self.text(name.symbol)));
+                self.error(
+                    Code::InvalidArgument,
+                    name.span,
+                    format!("`{}` is given a value twice", self.text(name.symbol)),
+                );
             }
             values.push(FieldValue { field, value: self.check(argument.value, self.field_type(ty, field)) });
         }
@@ -135,7 +158,9 @@ impl Checker<'_> {
     /// `start..end` or `start..=end`.
     pub(super) fn range(&mut self, start: ast::ExprId, end: ast::ExprId, is_inclusive: bool, span: Span) -> ExprId {
         use crate::hir::Value::{Bool, Int};
-        let Some(Definition::Type(def)) = self.program.library_item("Range") else { return self.library_lacks("Range", span) };
+        let Some(Definition::Type(def)) = self.program.library_item("Range") else {
+            return self.library_lacks("Range", span);
+        };
         let values = [
             self.check(start, Type::INT),
             self.check(end, Type::INT),

@@ -4,9 +4,7 @@ use super::locals::Origin;
 use super::{Checker, Expect};
 use crate::check::constant::int_to_float;
 use crate::diagnostics::{Code, Diagnostic, Edit};
-use crate::hir::{
-    BinaryOp, Conversion, ExprId, ExprKind, PatternKind, Type, TypeDefKind, TypeKind, UnaryOp, Value,
-};
+use crate::hir::{BinaryOp, Conversion, ExprId, ExprKind, PatternKind, Type, TypeDefKind, TypeKind, UnaryOp, Value};
 use crate::stack::with_room;
 
 impl Checker<'_> {
@@ -23,11 +21,6 @@ impl Checker<'_> {
             Some(reshaped) => self.convert(reshaped, to),
             None => self.reject(self.mismatch(value, to)),
         }
-    }
-
-    /// `value` as a `to` if it converts, and otherwise as it is.
-    pub(super) fn coerce_if_possible(&mut self, value: ExprId, to: Type) -> ExprId {
-        if self.typing.has_hole(to) || !self.typing.converts(self.ty(value), to) { value } else { self.convert(value, to) }
     }
 
     /// Writes out a conversion that is known to exist.
@@ -78,7 +71,9 @@ impl Checker<'_> {
     }
 
     fn warn_of_division(&self, mut value: ExprId) {
-        while let ExprKind::Unary(UnaryOp::Negate, operand) | ExprKind::Binary(BinaryOp::Multiply, operand, _) = self.body[value].kind {
+        while let ExprKind::Unary(UnaryOp::Negate, operand) | ExprKind::Binary(BinaryOp::Multiply, operand, _) =
+            self.body[value].kind
+        {
             value = operand;
         }
         let ExprKind::Binary(BinaryOp::Divide, left, _) = self.body[value].kind else { return };
@@ -99,9 +94,9 @@ impl Checker<'_> {
     fn reshape_literal(&mut self, value: ExprId, to: Type) -> Option<ExprId> {
         let span = self.span(value);
         let kind = with_room(|| match (self.body[value].kind.clone(), self.types.kind(to)) {
-            (ExprKind::Tuple(items), TypeKind::Tuple(parts)) if items.len() == parts.len() => {
-                Some(ExprKind::Tuple(items.into_iter().zip(parts.iter()).map(|(item, &part)| self.coerce(item, part)).collect()))
-            }
+            (ExprKind::Tuple(items), TypeKind::Tuple(parts)) if items.len() == parts.len() => Some(ExprKind::Tuple(
+                items.into_iter().zip(parts.iter()).map(|(item, &part)| self.coerce(item, part)).collect(),
+            )),
             (ExprKind::List(items), TypeKind::List(part)) => {
                 Some(ExprKind::List(items.into_iter().map(|item| self.coerce(item, part)).collect()))
             }
@@ -146,7 +141,11 @@ impl Checker<'_> {
         }
         let (mut found, mut wanted) = (format!("`{}`", self.show(from)), format!("`{}`", self.show(to)));
         if found == wanted {
-            let home = |ty| self.program.named(ty).map(|def| format!(" of `{}`", self.program[self.program[def].header.module].path));
+            let home = |ty| {
+                self.program
+                    .named(ty)
+                    .map(|def| format!(" of `{}`", self.program[self.program[def].header.module].path))
+            };
             found.extend(home(from));
             wanted.extend(home(to));
         }
@@ -159,20 +158,35 @@ impl Checker<'_> {
         let (from_core, to_core) = (self.typing.peel(from).1, self.typing.peel(to).1);
         let advice = match (self.types.kind(from), self.types.kind(to_core)) {
             (TypeKind::Optional(_), TypeKind::Bool) => "to ask whether it is there, compare it: `!= none`".to_owned(),
-            (TypeKind::Int | TypeKind::Float, TypeKind::Bool) => "a number is not a condition; compare it, as in `!= 0`".to_owned(),
+            (TypeKind::Int | TypeKind::Float, TypeKind::Bool) => {
+                "a number is not a condition; compare it, as in `!= 0`".to_owned()
+            }
             (TypeKind::Float, TypeKind::Int) => "`int(..)` drops the fraction, and `int(round(..))` rounds".to_owned(),
-            (TypeKind::String, TypeKind::Int | TypeKind::Float) => "read a number from text with `to_int()` or `to_float()`".to_owned(),
+            (TypeKind::String, TypeKind::Int | TypeKind::Float) => {
+                "read a number from text with `to_int()` or `to_float()`".to_owned()
+            }
             (TypeKind::Function(function), _) if function.result == to => "to call it, add `( )`".to_owned(),
-            (TypeKind::Int | TypeKind::Float | TypeKind::Bool, TypeKind::String) => "put it in a string: `\"{value}\"`".to_owned(),
-            (_, TypeKind::Entity) if self.typing.component(from).is_some() => "a component's entity is its `.entity`".to_owned(),
+            (TypeKind::Int | TypeKind::Float | TypeKind::Bool, TypeKind::String) => {
+                "put it in a string: `\"{value}\"`".to_owned()
+            }
+            (_, TypeKind::Entity) if self.typing.component(from).is_some() => {
+                "a component's entity is its `.entity`".to_owned()
+            }
             _ if self.typing.descends(from_core, to_core) && from_core != to_core => {
-                format!("only objects convert to an interface; to take structs too, use a bound: `<T: {}>`", self.show(to_core))
+                format!(
+                    "only objects convert to an interface; to take structs too, use a bound: `<T: {}>`",
+                    self.show(to_core)
+                )
             }
             _ if self.typing.is_reference(from_core) && self.typing.descends(to_core, from_core) => {
                 format!("test it with `is {0}`, or convert it with `as {0}`", self.show(to_core))
             }
             _ if self.program.named_kind(from) != Some(TypeDefKind::Enum)
-                && self.program.declaration(from).zip(self.program.declaration(to)).is_some_and(|(a, b)| a.0 == b.0) =>
+                && self
+                    .program
+                    .declaration(from)
+                    .zip(self.program.declaration(to))
+                    .is_some_and(|(a, b)| a.0 == b.0) =>
             {
                 format!("type arguments have to match exactly; declare the value as {wanted} where it is made")
             }

@@ -121,7 +121,8 @@ impl Checker<'_> {
             return Some(value);
         }
         if !self.is_invalid(value) {
-            let message = format!("this is `{}`, which is never `none`, so {operator} is not needed", self.show(self.ty(value)));
+            let message =
+                format!("this is `{}`, which is never `none`, so {operator} is not needed", self.show(self.ty(value)));
             self.error(Code::NotOptional, self.span(value), message);
         }
         None
@@ -130,7 +131,8 @@ impl Checker<'_> {
     /// Makes `value` depend on the `?.` links that led to it. A chain that gives nothing is not made optional.
     fn close_chain(&mut self, value: ExprId) -> ExprId {
         let links = std::mem::take(&mut self.links);
-        let Some(test) = links.into_iter().reduce(|a, b| self.add(ExprKind::And(a, b), Type::BOOL, self.span(b))) else {
+        let Some(test) = links.into_iter().reduce(|a, b| self.add(ExprKind::And(a, b), Type::BOOL, self.span(b)))
+        else {
             return value;
         };
         match self.ty(value) {
@@ -173,7 +175,9 @@ impl Checker<'_> {
             }
             TypeKind::Error => self.invalid(span),
             TypeKind::Optional(_) => self.reject(self.unchecked_optional(tuple)),
-            _ => self.fail(Code::UnknownMember, at, format!("`{}` has no item `.{position}`", self.show(self.ty(tuple)))),
+            _ => {
+                self.fail(Code::UnknownMember, at, format!("`{}` has no item `.{position}`", self.show(self.ty(tuple))))
+            }
         }
     }
 
@@ -184,13 +188,20 @@ impl Checker<'_> {
                 let index = self.check(index, Type::INT);
                 return self.add(ExprKind::Element(collection, index), item, span);
             }
-            TypeKind::Map(..) | TypeKind::String => return self.call_method(collection, "at", &[Operand::Written(index)], span),
+            TypeKind::Map(..) | TypeKind::String => {
+                return self.call_method(collection, "at", &[Operand::Written(index)], span);
+            }
             TypeKind::Error => None,
             TypeKind::Optional(_) => Some(self.unchecked_optional(collection)),
             kind => {
-                let message = format!("`{}` cannot be indexed; only lists, maps and strings can", self.show(self.ty(collection)));
+                let message =
+                    format!("`{}` cannot be indexed; only lists, maps and strings can", self.show(self.ty(collection)));
                 let error = Diagnostic::new(Code::InvalidOperands, span, message);
-                Some(if let TypeKind::Tuple(_) = kind { error.with_help("a tuple's items are `.0`, `.1` and so on") } else { error })
+                Some(if let TypeKind::Tuple(_) = kind {
+                    error.with_help("a tuple's items are `.0`, `.1` and so on")
+                } else {
+                    error
+                })
             }
         };
         self.check_loosely(Operand::Written(index));
@@ -203,14 +214,19 @@ impl Checker<'_> {
         let value = self.infer_alone(expr, Expect::Discard);
         let span = self.ast[expr].span;
         if !self.is_invalid(value) && !self.has_effect(expr, value) {
-            let error = Diagnostic::new(Code::NoEffect, span, "this does nothing: its value is worked out and then dropped");
+            let error =
+                Diagnostic::new(Code::NoEffect, span, "this does nothing: its value is worked out and then dropped");
             self.report(match &self.ast[expr].kind {
                 Syntax::Binary { operator: ast::BinaryOperator::Equal, .. } => error.with_help("to assign, write `=`"),
                 Syntax::Unary { operator: ast::UnaryOperator::Negate, .. } => {
                     error.with_help("to go on from the line above, put the `-` at the end of that line")
                 }
-                _ if matches!(self.types.kind(self.ty(value)), TypeKind::Function(_)) => error.with_help("to call it, add `( )`"),
-                _ => error.with_help("store it or pass it on; to give it as a function's result, declare that with `->`"),
+                _ if matches!(self.types.kind(self.ty(value)), TypeKind::Function(_)) => {
+                    error.with_help("to call it, add `( )`")
+                }
+                _ => {
+                    error.with_help("store it or pass it on; to give it as a function's result, declare that with `->`")
+                }
             });
         }
         match self.ty(value) {
@@ -230,7 +246,9 @@ impl Checker<'_> {
                 Syntax::Binary { operator: And | Coalesce | Or, right, .. } => *right,
                 Syntax::Tuple(items) => return items.is_empty(),
                 Syntax::Call { .. } | Syntax::Assign { .. } | Syntax::Background(_) | Syntax::Spawn(_) => return true,
-                Syntax::If { .. } | Syntax::Match { .. } | Syntax::Do(_) | Syntax::Block(_) | Syntax::Error => return true,
+                Syntax::If { .. } | Syntax::Match { .. } | Syntax::Do(_) | Syntax::Block(_) | Syntax::Error => {
+                    return true;
+                }
                 Syntax::Return(_) | Syntax::Break | Syntax::Continue | Syntax::Goto { .. } => return true,
                 _ => return false,
             }

@@ -76,7 +76,8 @@ impl Flow {
         let count = branches.len();
         let common = |a: Option<TypeList>, b: Option<&TypeList>| {
             let (a, b) = a.zip(b)?;
-            Some(a.iter().copied().filter(|ty| b.contains(ty)).collect::<TypeList>()).filter(|shared| !shared.is_empty())
+            Some(a.iter().copied().filter(|ty| b.contains(ty)).collect::<TypeList>())
+                .filter(|shared| !shared.is_empty())
         };
         let mut merged = FxHashMap::<LocalId, (Option<TypeList>, usize)>::default();
         for (local, known) in branches.into_iter().flat_map(FxHashMap::from_iter) {
@@ -188,7 +189,9 @@ impl Checker<'_> {
         }
         let is_assigned = |local: &&LocalId| {
             self.hindsight.assigned_in_loops.get(&self.body[**local].span).is_some_and(|offsets| {
-                offsets.get(offsets.partition_point(|&offset| offset < span.start)).is_some_and(|&offset| offset < span.end)
+                offsets
+                    .get(offsets.partition_point(|&offset| offset < span.start))
+                    .is_some_and(|&offset| offset < span.end)
             })
         };
         let forgotten: Changes = self.flow.narrowed.keys().filter(is_assigned).map(|&local| (local, None)).collect();

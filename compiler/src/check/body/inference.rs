@@ -90,7 +90,10 @@ impl Checker<'_> {
         let (shape, actual_shape) = (self.types.kind(declared), self.types.kind(actual));
         let (actual_parts, evidence): (TypeList, _) = match (&shape, &actual_shape) {
             (TypeKind::Generic(generic), _) => {
-                return inference.guess_for(*generic).into_iter().for_each(|guess| self.refine(guess, actual, evidence));
+                return inference
+                    .guess_for(*generic)
+                    .into_iter()
+                    .for_each(|guess| self.refine(guess, actual, evidence));
             }
             (_, TypeKind::Error) => (shape.parts().map(|_| Type::ERROR).collect(), evidence),
             (TypeKind::Optional(_), TypeKind::Optional(inner)) => ([*inner].into(), evidence),
@@ -175,7 +178,8 @@ impl Checker<'_> {
         }
         let parameters = listed(unknown.iter().map(|&generic| self.text(self.program[generic].name)));
         let message = format!("nothing here tells the type that `{name}` should use for {parameters}");
-        let help = format!("write the types, as in `{name}<int>`, or give a type to the variable that takes the result");
+        let help =
+            format!("write the types, as in `{name}<int>`, or give a type to the variable that takes the result");
         self.report(Diagnostic::new(Code::TypeNeeded, span, message).with_help(help));
     }
 }

@@ -7,8 +7,8 @@ use super::locals::{Frame, FrameKind, Origin, Results};
 use super::{Checker, Expect, Operand};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{
-    ClosureKind, Definition, ExprId, ExprKind, FunctionType, GenericId, LocalId, PatternKind, Receiver, Statement, Type,
-    TypeDefId, TypeKind, TypeList,
+    ClosureKind, Definition, ExprId, ExprKind, FunctionType, GenericId, LocalId, PatternKind, Receiver, Statement,
+    Type, TypeDefId, TypeKind, TypeList,
 };
 use crate::resolve::counted;
 use crate::source::Span;
@@ -30,7 +30,9 @@ impl Checker<'_> {
         let may_wait = lambda.is_task || expected.as_ref().is_some_and(|function| function.waits);
         let results = match (lambda.result, expected.as_ref().map(|function| function.result)) {
             (Some(written), _) => Results::Known(self.resolve_type(written)),
-            (None, Some(result)) if result == Type::UNIT || matches!(expect, Expect::Exactly(_)) => Results::Known(result),
+            (None, Some(result)) if result == Type::UNIT || matches!(expect, Expect::Exactly(_)) => {
+                Results::Known(result)
+            }
             (None, None) if is_excused => Results::Known(Type::ERROR),
             (None, hint) => Results::Open(hint.filter(|&hint| hint != self.resolution.hole), Vec::new()),
         };
@@ -43,7 +45,10 @@ impl Checker<'_> {
             };
             let parameters: Vec<_> = lambda.parameters.iter().enumerate().map(parameter).collect();
             let value = checker.lambda_body(lambda.body);
-            (parameters, if unpacking.is_empty() { value } else { checker.after(unpacking, value, checker.span(value)) })
+            (
+                parameters,
+                if unpacking.is_empty() { value } else { checker.after(unpacking, value, checker.span(value)) },
+            )
         });
         match misfit {
             Some(error) => self.reject(error),
@@ -52,14 +57,22 @@ impl Checker<'_> {
     }
 
     /// What is wrong with a lambda for its place, as far as that shows without looking at its code.
-    fn lambda_misfit(&self, lambda: &ast::Lambda, expected: Option<&FunctionType>, expect: Expect, span: Span) -> Option<Diagnostic> {
+    fn lambda_misfit(
+        &self,
+        lambda: &ast::Lambda,
+        expected: Option<&FunctionType>,
+        expect: Expect,
+        span: Span,
+    ) -> Option<Diagnostic> {
         let error = |message| Diagnostic::new(Code::TypeMismatch, span, message);
         let Some(expected) = expected else {
             let Expect::Exactly(wanted) = expect else { return None };
-            return (wanted != Type::ERROR).then(|| error(format!("this is a function, but `{}` is needed here", self.show(wanted))));
+            return (wanted != Type::ERROR)
+                .then(|| error(format!("this is a function, but `{}` is needed here", self.show(wanted))));
         };
         if expected.parameters.len() != lambda.parameters.len() {
-            let (has, gets) = (counted(lambda.parameters.len(), "parameter"), counted(expected.parameters.len(), "argument"));
+            let (has, gets) =
+                (counted(lambda.parameters.len(), "parameter"), counted(expected.parameters.len(), "argument"));
             let error = error(format!("this lambda has {has}, but it will be called with {gets}"));
             let is_tuple = |&only: &Type| matches!(self.types.kind(only), TypeKind::Tuple(_));
             return Some(match &expected.parameters[..] {
@@ -68,7 +81,11 @@ impl Checker<'_> {
             });
         }
         (expected.waits && !lambda.is_task).then(|| {
-            error("this is a plain lambda, but a task is needed here".to_owned()).with_fix("add `task`", span.before(), "task ")
+            error("this is a plain lambda, but a task is needed here".to_owned()).with_fix(
+                "add `task`",
+                span.before(),
+                "task ",
+            )
         })
     }
 
@@ -130,16 +147,26 @@ impl Checker<'_> {
         match &self.frames[position].results {
             Results::Known(result) => Expect::result(*result),
             Results::Open(hint, returns) => {
-                let checked = |&(_, operand): &(_, Operand)| if let Operand::Checked(value) = operand { Some(self.ty(value)) } else { None };
+                let checked = |&(_, operand): &(_, Operand)| {
+                    if let Operand::Checked(value) = operand { Some(self.ty(value)) } else { None }
+                };
                 hint.or_else(|| returns.iter().find_map(checked)).map_or(Expect::Any, Expect::Hint)
             }
             Results::Outer | Results::Forbidden => Expect::Any,
         }
     }
 
-    fn closure_value(&mut self, frame: Frame, parameters: Vec<LocalId>, root: ExprId, waits: bool, span: Span) -> ExprId {
+    fn closure_value(
+        &mut self,
+        frame: Frame,
+        parameters: Vec<LocalId>,
+        root: ExprId,
+        waits: bool,
+        span: Span,
+    ) -> ExprId {
         let inputs = parameters.iter().map(|&local| self.body[local].ty).collect();
-        let ty = self.types.intern(TypeKind::Function(FunctionType { parameters: inputs, result: self.ty(root), waits }));
+        let ty =
+            self.types.intern(TypeKind::Function(FunctionType { parameters: inputs, result: self.ty(root), waits }));
         let closure = self.add_closure(frame, parameters, root, span);
         self.add(ExprKind::Lambda(closure), ty, span)
     }
@@ -167,7 +194,14 @@ impl Checker<'_> {
     }
 
     /// A variant without `( )`: its value, or if it has a payload, the function that builds one.
-    pub(super) fn variant_value(&mut self, def: TypeDefId, known: Option<TypeList>, position: u32, expect: Expect, span: Span) -> ExprId {
+    pub(super) fn variant_value(
+        &mut self,
+        def: TypeDefId,
+        known: Option<TypeList>,
+        position: u32,
+        expect: Expect,
+        span: Span,
+    ) -> ExprId {
         let (enumeration, fields) = (&self.program[def], &self.program[def].variants[position as usize].fields);
         let wants_enum = expect.ty().is_some_and(|ty| self.program.named(self.typing.peel(ty).1) == Some(def));
         if fields.is_empty() || wants_enum {
@@ -202,10 +236,17 @@ impl Checker<'_> {
     }
 
     /// A closure that hands its parameters to `call`.
-    fn forwarder(&mut self, inputs: &[Type], waits: bool, span: Span, call: impl FnOnce(&mut Self, &Arguments) -> ExprId) -> ExprId {
+    fn forwarder(
+        &mut self,
+        inputs: &[Type],
+        waits: bool,
+        span: Span,
+        call: impl FnOnce(&mut Self, &Arguments) -> ExprId,
+    ) -> ExprId {
         let frame = Frame::new(FrameKind::Closure(ClosureKind::Forwarder), waits, Results::Forbidden);
         let ((parameters, root), frame) = self.framed(frame, |checker| {
-            let parameters: Vec<_> = inputs.iter().map(|&ty| checker.new_local(None, ty, span, Origin::Hidden)).collect();
+            let parameters: Vec<_> =
+                inputs.iter().map(|&ty| checker.new_local(None, ty, span, Origin::Hidden)).collect();
             let reads = parameters.iter().map(|&local| Operand::Checked(checker.read(local, span)));
             let arguments = Arguments::positional(reads, span);
             let value = call(checker, &arguments);

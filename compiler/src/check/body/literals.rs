@@ -14,14 +14,20 @@ impl Checker<'_> {
         with_room(|| match &self.ast[expr].kind {
             Syntax::None => true,
             Syntax::Name(name) => self.is_unknown_or_generic(*name),
-            Syntax::Call { callee, .. } => matches!(self.ast[*callee].kind, Syntax::Name(name) if self.is_unknown(name)),
+            Syntax::Call { callee, .. } => {
+                matches!(self.ast[*callee].kind, Syntax::Name(name) if self.is_unknown(name))
+            }
             Syntax::Parenthesised(inner) => self.needs_context(*inner),
             Syntax::Tuple(items) => items.iter().any(|&item| self.needs_context(item)),
             Syntax::List(items) => items.iter().all(|&item| self.needs_context(item)),
-            Syntax::Map(entries) => entries.iter().all(|&(key, value)| self.needs_context(key) || self.needs_context(value)),
+            Syntax::Map(entries) => {
+                entries.iter().all(|&(key, value)| self.needs_context(key) || self.needs_context(value))
+            }
             Syntax::Lambda(lambda) => lambda.parameters.iter().any(|parameter| parameter.ty.is_none()),
             Syntax::Block(block) | Syntax::Do(block) => self.block_needs_context(*block),
-            Syntax::If { then, otherwise: Some(otherwise), .. } => self.block_needs_context(*then) && self.needs_context(*otherwise),
+            Syntax::If { then, otherwise: Some(otherwise), .. } => {
+                self.block_needs_context(*then) && self.needs_context(*otherwise)
+            }
             Syntax::Match { arms, .. } => arms.iter().all(|arm| self.needs_context(arm.body)),
             _ => false,
         })
@@ -42,7 +48,8 @@ impl Checker<'_> {
         mut check: impl FnMut(&mut Self, usize, Expect) -> ExprId,
     ) -> (Vec<ExprId>, Type) {
         let is_open = matches!(expect, Expect::Any | Expect::Hint(_));
-        let (late, early): (Vec<_>, Vec<_>) = (0..count).partition(|&position| is_open && needs_context(self, position));
+        let (late, early): (Vec<_>, Vec<_>) =
+            (0..count).partition(|&position| is_open && needs_context(self, position));
         let mut values: Vec<_> = early.into_iter().map(|position| (position, check(self, position, expect))).collect();
         let mut common = self.common_type(values.iter().map(|&(_, value)| value), expect);
         for position in late {
@@ -56,9 +63,14 @@ impl Checker<'_> {
 
     /// What is expected of the parts of a literal, if what is expected of the whole has the right shape.
     fn expected_parts(&self, expect: Expect, count: usize, has_shape: impl Fn(&TypeKind) -> bool) -> Vec<Expect> {
-        let Some(whole) = expect.ty().map(|ty| self.types.kind(self.typing.peel(ty).1)) else { return vec![Expect::Any; count] };
+        let Some(whole) = expect.ty().map(|ty| self.types.kind(self.typing.peel(ty).1)) else {
+            return vec![Expect::Any; count];
+        };
         if has_shape(&whole) && whole.parts().count() == count {
-            return whole.parts().map(if let Expect::Exactly(_) = expect { Expect::Exactly } else { Expect::Hint }).collect();
+            return whole
+                .parts()
+                .map(if let Expect::Exactly(_) = expect { Expect::Exactly } else { Expect::Hint })
+                .collect();
         }
         vec![if whole == TypeKind::Error { Expect::Exactly(Type::ERROR) } else { Expect::Any }; count]
     }
@@ -100,8 +112,9 @@ impl Checker<'_> {
     /// Checks the items of a collection, and gives them with their type unless nothing tells it.
     fn elements(&mut self, items: &[ast::ExprId], expect: Expect) -> Option<(Vec<ExprId>, Type)> {
         let needs_context = |checker: &Self, position: usize| checker.needs_context(items[position]);
-        let (values, common) =
-            self.unify(items.len(), expect, needs_context, |checker, position, expect| checker.infer(items[position], expect));
+        let (values, common) = self.unify(items.len(), expect, needs_context, |checker, position, expect| {
+            checker.infer(items[position], expect)
+        });
         let expected = expect.ty().filter(|&ty| !self.typing.has_hole(ty) && self.typing.converts(common, ty));
         let ty = expected.filter(|_| common != Type::ERROR).or(Some(common).filter(|&ty| ty != Type::NEVER))?;
         Some((values.into_iter().map(|value| self.convert(value, ty)).collect(), ty))
@@ -118,7 +131,9 @@ impl Checker<'_> {
     pub(super) fn map(&mut self, entries: &[(ast::ExprId, ast::ExprId)], expect: Expect, span: Span) -> ExprId {
         let expected = self.expected_parts(expect, 2, |kind| matches!(kind, TypeKind::Map(..)));
         let (keys, values): (Vec<_>, Vec<_>) = entries.iter().copied().unzip();
-        let Some(((keys, key), (values, value))) = self.elements(&keys, expected[0]).zip(self.elements(&values, expected[1])) else {
+        let Some(((keys, key), (values, value))) =
+            self.elements(&keys, expected[0]).zip(self.elements(&values, expected[1]))
+        else {
             return self.empty_without_type("map", "let scores: Map<string, int> = [:]", expect, span);
         };
         let ty = self.types.intern(TypeKind::Map(key, value));
@@ -129,8 +144,14 @@ impl Checker<'_> {
     }
 
     fn empty_without_type(&mut self, noun: &str, example: &str, expect: Expect, span: Span) -> ExprId {
-        let Expect::Exactly(wanted) = expect else { return self.type_needed(&format!("this empty {noun}"), example, span) };
-        let error = Diagnostic::new(Code::TypeMismatch, span, format!("this is a {noun}, but `{}` is needed here", self.show(wanted)));
+        let Expect::Exactly(wanted) = expect else {
+            return self.type_needed(&format!("this empty {noun}"), example, span);
+        };
+        let error = Diagnostic::new(
+            Code::TypeMismatch,
+            span,
+            format!("this is a {noun}, but `{}` is needed here", self.show(wanted)),
+        );
         self.reject(match self.types.kind(wanted) {
             TypeKind::Map(..) => error.with_fix("write an empty map", span, "[:]"),
             TypeKind::Set(_) => error.with_fix("write an empty set", span, "Set()"),
@@ -165,7 +186,11 @@ impl Checker<'_> {
             }
             _ => {
                 let wanted = if format.kind.is_some() && !wants_float { "an `int`" } else { "a number" };
-                return self.fail(Code::InvalidFormat, format.span, format!("this format is for {wanted}, but the value is `{}`", self.show(ty)));
+                return self.fail(
+                    Code::InvalidFormat,
+                    format.span,
+                    format!("this format is for {wanted}, but the value is `{}`", self.show(ty)),
+                );
             }
         };
         let align = format.align.map_or(0, |align| match align {

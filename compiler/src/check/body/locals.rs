@@ -122,7 +122,13 @@ impl Checker<'_> {
         (outcome, self.frames.remove(position))
     }
 
-    pub(super) fn add_closure(&mut self, frame: Frame, parameters: Vec<LocalId>, root: ExprId, span: Span) -> ClosureId {
+    pub(super) fn add_closure(
+        &mut self,
+        frame: Frame,
+        parameters: Vec<LocalId>,
+        root: ExprId,
+        span: Span,
+    ) -> ClosureId {
         let kind = if let FrameKind::Closure(kind) = frame.kind { kind } else { ClosureKind::Lambda };
         let (captures, waits, result) = (frame.captures, frame.waits, self.ty(root));
         self.body.closures.push(Closure { kind, parameters, captures, root, result, waits, span })
@@ -155,7 +161,9 @@ impl Checker<'_> {
         let Local { name: Some(name), span, .. } = self.body[local] else { return };
         let depth = self.variables.depth;
         // A function's own parameters, at depth 0, were compared when it was declared.
-        if let Some(&(first, _)) = self.variables.visible.get(&name).and_then(|all| all.last()).filter(|last| last.1 == depth && depth > 0) {
+        if let Some(&(first, _)) =
+            self.variables.visible.get(&name).and_then(|all| all.last()).filter(|last| last.1 == depth && depth > 0)
+        {
             self.resolution.duplicate(ast::Name { symbol: name, span }, self.body[first].span, "in this block");
         }
         self.variables.visible.entry(name).or_default().push((local, depth));
@@ -187,7 +195,8 @@ impl Checker<'_> {
             frame.captures.push(local);
             let was_captured = std::mem::replace(&mut self.body.locals[local].is_captured, true);
             if !was_captured && self.body[local].is_mutable && self.is_receiver(local) {
-                let error = Diagnostic::new(Code::MutatingMethod, span, "a `mut fn` cannot capture `self` in a lambda or `bg`");
+                let error =
+                    Diagnostic::new(Code::MutatingMethod, span, "a `mut fn` cannot capture `self` in a lambda or `bg`");
                 self.report(error.with_help("copy what is needed into a `let` first"));
             }
         }
@@ -215,7 +224,8 @@ impl Checker<'_> {
         for (id, local) in self.body.locals.iter() {
             let (facts, name) = (&self.variables.facts[id], local.name.map_or("_", |name| self.text(name)));
             if facts.reads == 0 && facts.origin != Origin::Parameter && !name.starts_with('_') {
-                let warning = Diagnostic::new(Code::UnusedVariable, local.span, format!("the value of `{name}` is never used"));
+                let warning =
+                    Diagnostic::new(Code::UnusedVariable, local.span, format!("the value of `{name}` is never used"));
                 self.report(warning.with_help(format!("if that is meant, call it `_` or `_{name}`")));
             }
         }

@@ -35,7 +35,13 @@ const FOREIGN_MEMBERS: &[(&[&str], &str)] = &[
 ];
 
 impl<'a> Checker<'a> {
-    pub(super) fn member(&mut self, receiver: ast::ExprId, name: Option<ast::Name>, is_optional: bool, span: Span) -> Meaning {
+    pub(super) fn member(
+        &mut self,
+        receiver: ast::ExprId,
+        name: Option<ast::Name>,
+        is_optional: bool,
+        span: Span,
+    ) -> Meaning {
         let qualifier = self.meaning(receiver, Expect::Any, Usage::Qualifier);
         let Some(name) = name else { return self.no_meaning(span) };
         match qualifier {
@@ -69,9 +75,12 @@ impl<'a> Checker<'a> {
 
     pub(super) fn member_of_value(&mut self, value: ExprId, name: ast::Name, span: Span) -> Meaning {
         let value = self.viewed_to_fit(value, |checker, ty| {
-            checker.find_member(ty, name.symbol).is_some() || checker.typing.component(ty).is_some() && checker.is_component_builtin(name.symbol)
+            checker.find_member(ty, name.symbol).is_some()
+                || checker.typing.component(ty).is_some() && checker.is_component_builtin(name.symbol)
         });
-        let Some((member, face)) = self.find_member(self.ty(value), name.symbol) else { return self.builtin_member(value, name, span) };
+        let Some((member, face)) = self.find_member(self.ty(value), name.symbol) else {
+            return self.builtin_member(value, name, span);
+        };
         self.resolution.note_use(self.scope.module, name.span, member);
         match member {
             Definition::Field(field) => {
@@ -129,7 +138,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn member_of_type(&mut self, def: TypeDefId, arguments: Option<TypeList>, name: ast::Name) -> Meaning {
         let (program, span) = (self.program, name.span);
-        let ty = arguments.as_ref().map_or(program[def].ty, |given| self.types.substitute(program[def].ty, &program[def].generics, given));
+        let ty = arguments
+            .as_ref()
+            .map_or(program[def].ty, |given| self.types.substitute(program[def].ty, &program[def].generics, given));
         let Some((member, _)) = self.find_member(ty, name.symbol) else {
             if self.text(name.symbol) == "values" && self.is_plain_enum(def) && program[def].generics.is_empty() {
                 return Meaning::Special(Special::Values(def));
@@ -142,12 +153,16 @@ impl<'a> Checker<'a> {
             Definition::Constant(_) => self.item(member, Usage::Value, span),
             Definition::Function(function) if program[function].receiver == Receiver::None => {
                 let is_known = arguments.is_some() || program[def].generics.is_empty();
-                let inherited = program[function].owner.filter(|_| is_known).and_then(|owner| program.as_ancestor(ty, owner));
-                Meaning::Function(Callable::free(program, function, span).inheriting(inherited.as_deref().unwrap_or_default()))
+                let inherited =
+                    program[function].owner.filter(|_| is_known).and_then(|owner| program.as_ancestor(ty, owner));
+                Meaning::Function(
+                    Callable::free(program, function, span).inheriting(inherited.as_deref().unwrap_or_default()),
+                )
             }
             _ => {
                 let (written, owner) = (self.text(name.symbol), self.resolution.type_name(def));
-                let message = format!("`{written}` belongs to each `{owner}` and not to the type; get hold of one first");
+                let message =
+                    format!("`{written}` belongs to each `{owner}` and not to the type; get hold of one first");
                 Meaning::Value(self.fail(Code::WrongKindOfName, span, message))
             }
         }
@@ -155,18 +170,23 @@ impl<'a> Checker<'a> {
 
     fn member_of_base(&mut self, name: ast::Name, span: Span) -> Meaning {
         let program = self.program;
-        let Some((receiver, host)) = self.receiver("`super`", span).zip(self.host) else { return self.no_meaning(span) };
+        let Some((receiver, host)) = self.receiver("`super`", span).zip(self.host) else {
+            return self.no_meaning(span);
+        };
         let receiver = self.widened(receiver);
         let has_body = |&method: &_| program.functions[method].implementation != Implementation::Abstract;
         let in_base = program.lineage(host).nth(1).and_then(|base| program.class_member(base, name.symbol));
-        let default = || program.interface_methods(host, name.symbol).into_iter().find(has_body).map(Definition::Function);
+        let default =
+            || program.interface_methods(host, name.symbol).into_iter().find(has_body).map(Definition::Function);
         let written = self.text(name.symbol);
         let message = match in_base.or_else(default) {
             Some(Definition::Function(method)) if has_body(&method) && program[method].receiver != Receiver::None => {
                 self.resolution.note_use(self.scope.module, name.span, Definition::Function(method));
                 return Meaning::Function(self.method(method, receiver, program[host].ty, name.span).exactly());
             }
-            Some(Definition::Function(method)) if !has_body(&method) => format!("the inherited `{written}` is abstract, so there is nothing to call"),
+            Some(Definition::Function(method)) if !has_body(&method) => {
+                format!("the inherited `{written}` is abstract, so there is nothing to call")
+            }
             Some(_) => format!("`super` is only for calling a replaced method; write `{written}` by itself"),
             None if self.resolution.damaged_types.contains(&host) => return self.no_meaning(span),
             None => format!("`{}` inherits no method `{written}`", self.resolution.type_name(host)),
@@ -198,16 +218,25 @@ impl<'a> Checker<'a> {
             return self.no_meaning(span);
         }
         let written = self.text(name.symbol);
-        let mut error = Diagnostic::new(Code::UnknownMember, name.span, format!("`{}` has no member `{written}`", self.show(ty)));
+        let mut error =
+            Diagnostic::new(Code::UnknownMember, name.span, format!("`{}` has no member `{written}`", self.show(ty)));
         let known = if self.resolution.can_suggest() { self.member_names(ty) } else { Vec::new() };
-        if let Some((_, ours)) = FOREIGN_MEMBERS.iter().find(|(theirs, ours)| theirs.contains(&written) && known.contains(ours)) {
+        if let Some((_, ours)) =
+            FOREIGN_MEMBERS.iter().find(|(theirs, ours)| theirs.contains(&written) && known.contains(ours))
+        {
             error.message = format!("{}; Gambol calls it `{ours}()`", error.message);
-            return Meaning::Value(self.reject(error.with_help("members of built-in types are methods, so they need `( )`")));
+            return Meaning::Value(
+                self.reject(error.with_help("members of built-in types are methods, so they need `( )`")),
+            );
         }
         error = match self.types.kind(ty) {
-            TypeKind::Generic(generic) => error.with_related(self.program[generic].span, "a type parameter has only the members of its bounds"),
+            TypeKind::Generic(generic) => {
+                error.with_related(self.program[generic].span, "a type parameter has only the members of its bounds")
+            }
             TypeKind::Entity => error.with_note("to reach a component of an entity, write `get<Type>()`"),
-            _ if matches!(written, "to_string" | "toString" | "ToString") => error.with_help("any value turns into text as `\"{value}\"`"),
+            _ if matches!(written, "to_string" | "toString" | "ToString") => {
+                error.with_help("any value turns into text as `\"{value}\"`")
+            }
             _ if self.typing.component(ty).is_some() && self.find_member(Type::ENTITY, name.symbol).is_some() => {
                 error.with_fix("call it on the component's entity", name.span.before(), "entity.")
             }

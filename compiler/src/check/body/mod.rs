@@ -192,7 +192,8 @@ impl<'a> Checker<'a> {
             && !self.types.has_error(repeated)
             && !self.types.has_error(self.body.result)
         {
-            let message = format!("this field is inherited with the type `{}`, and keeps it", self.show(self.body.result));
+            let message =
+                format!("this field is inherited with the type `{}`, and keeps it", self.show(self.body.result));
             self.error(Code::InvalidOverride, span, message);
         }
     }
@@ -203,11 +204,15 @@ impl<'a> Checker<'a> {
         match self.owner {
             BodyOwner::Function(function) => Some(program[function].result),
             BodyOwner::ParameterDefault(function, position) => Some(program[function].parameters[position as usize].ty),
-            BodyOwner::FieldDefault(def, field) if program[field].owner != def => Some(self.field_type(program[def].ty, field)),
+            BodyOwner::FieldDefault(def, field) if program[field].owner != def => {
+                Some(self.field_type(program[def].ty, field))
+            }
             BodyOwner::FieldDefault(_, field) => program[field].ty.known().copied(),
             BodyOwner::Global(global) => program[global].ty.known().copied(),
             BodyOwner::Constant(constant) => program[constant].ty.known().copied(),
-            BodyOwner::PrefabArgument(_) => self.resolution.sources[id].sets.map(|field| self.analysis.field_type(field)),
+            BodyOwner::PrefabArgument(_) => {
+                self.resolution.sources[id].sets.map(|field| self.analysis.field_type(field))
+            }
             BodyOwner::Init(_) | BodyOwner::Handler(_) | BodyOwner::Test(_) => Some(Type::UNIT),
             BodyOwner::Attribute => None,
         }

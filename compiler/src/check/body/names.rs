@@ -56,15 +56,23 @@ impl Checker<'_> {
         let (found, help) = match meaning {
             Meaning::Value(value) => return value,
             Meaning::Function(callable) => return self.function_value(callable, expect, span),
-            Meaning::Variant(def, arguments, position) => return self.variant_value(def, arguments, position, expect, span),
-            Meaning::Special(_) => return self.fail(Code::WrongKindOfName, span, "this built-in method can only be called"),
-            Meaning::Super => return self.fail(Code::InvalidSuper, span, "`super` is written as `super.name()` or `super()`"),
+            Meaning::Variant(def, arguments, position) => {
+                return self.variant_value(def, arguments, position, expect, span);
+            }
+            Meaning::Special(_) => {
+                return self.fail(Code::WrongKindOfName, span, "this built-in method can only be called");
+            }
+            Meaning::Super => {
+                return self.fail(Code::InvalidSuper, span, "`super` is written as `super.name()` or `super()`");
+            }
             Meaning::Module(module) => (Definition::Module(module), "name something in it after a dot"),
             Meaning::Type(def, _) => (
                 Definition::Type(def),
                 match self.program[def].kind {
                     TypeDefKind::Enum => "name one of its variants after a dot",
-                    TypeDefKind::Component | TypeDefKind::Interface => "to look one up, write it in `< >`, as in `get<Body>()`",
+                    TypeDefKind::Component | TypeDefKind::Interface => {
+                        "to look one up, write it in `< >`, as in `get<Body>()`"
+                    }
                     _ => "to build one, add `( )`",
                 },
             ),
@@ -95,13 +103,20 @@ impl Checker<'_> {
         // A number called `max` does not get in the way of calling `max`.
         let calls_outer = |checker: &Self| {
             usage == Usage::Call
-                && matches!(checker.resolution.lookup(checker.scope, symbol), Lookup::Found(Definition::Function(_) | Definition::Type(_)))
+                && matches!(
+                    checker.resolution.lookup(checker.scope, symbol),
+                    Lookup::Found(Definition::Function(_) | Definition::Type(_))
+                )
         };
-        let is_callable = |checker: &Self, ty| matches!(checker.types.kind(checker.typing.peel(ty).1), TypeKind::Function(_) | TypeKind::Error);
+        let is_callable = |checker: &Self, ty| {
+            matches!(checker.types.kind(checker.typing.peel(ty).1), TypeKind::Function(_) | TypeKind::Error)
+        };
         let parameter = self.earlier_parameter(symbol).filter(|_| self.visible_local(symbol).is_none());
-        let parameter = parameter.map(|(position, ty, at)| self.input(Input::Parameter(position), Some(symbol), ty, at));
+        let parameter =
+            parameter.map(|(position, ty, at)| self.input(Input::Parameter(position), Some(symbol), ty, at));
         if let Some(local) = self.visible_local(symbol).or(parameter) {
-            let calls_method = || usage == Usage::Call && matches!(self.own_member(symbol), Some(Definition::Function(_)));
+            let calls_method =
+                || usage == Usage::Call && matches!(self.own_member(symbol), Some(Definition::Function(_)));
             if is_callable(self, self.body[local].ty) || !calls_outer(self) && !calls_method() {
                 self.body.references.push((span, Referent::Local(local)));
                 return Meaning::Value(self.read_narrowed(local, span));
@@ -109,7 +124,8 @@ impl Checker<'_> {
         }
         match self.own_member(symbol) {
             Some(Definition::Field(field))
-                if calls_outer(self) && (self.is_out_of_reach(field) || !is_callable(self, self.analysis.field_type(field))) => {}
+                if calls_outer(self)
+                    && (self.is_out_of_reach(field) || !is_callable(self, self.analysis.field_type(field))) => {}
             Some(member) => return self.bare_member(member, name),
             None => {}
         }
@@ -119,8 +135,11 @@ impl Checker<'_> {
             return variant;
         }
         let is_component = self.host.is_some_and(|host| self.program[host].kind == TypeDefKind::Component);
-        if is_component && self.is_component_builtin(symbol) && (usage == Usage::Call || self.text(symbol) == "entity") {
-            let Some(receiver) = self.receiver(&format!("`{}`", self.text(symbol)), span) else { return self.no_meaning(span) };
+        if is_component && self.is_component_builtin(symbol) && (usage == Usage::Call || self.text(symbol) == "entity")
+        {
+            let Some(receiver) = self.receiver(&format!("`{}`", self.text(symbol)), span) else {
+                return self.no_meaning(span);
+            };
             return self.member_of_value(receiver, name, span);
         }
         match found {
@@ -137,7 +156,9 @@ impl Checker<'_> {
     fn earlier_parameter(&self, name: Symbol) -> Option<(u32, Type, Span)> {
         let BodyOwner::ParameterDefault(function, position) = self.owner else { return None };
         let mut earlier = (0..position).zip(&self.program[function].parameters);
-        earlier.find(|(_, parameter)| parameter.name == name).map(|(position, parameter)| (position, parameter.ty, parameter.span))
+        earlier
+            .find(|(_, parameter)| parameter.name == name)
+            .map(|(position, parameter)| (position, parameter.ty, parameter.span))
     }
 
     /// The member of that name of the state, variant or type around the body.
@@ -150,9 +171,11 @@ impl Checker<'_> {
         {
             return Some(Definition::Field(sibling));
         }
-        let member = self.state.and_then(|state| program.class_member(state, name)).or_else(|| program.member(host, name))?;
+        let member =
+            self.state.and_then(|state| program.class_member(state, name)).or_else(|| program.member(host, name))?;
         let gives_way = !self.resolution.is_visible(self.scope.module, member)
-            && (self.resolution.is_hidden(self.scope.module, member) || !matches!(self.resolution.lookup(self.scope, name), Lookup::Missing));
+            && (self.resolution.is_hidden(self.scope.module, member)
+                || !matches!(self.resolution.lookup(self.scope, name), Lookup::Missing));
         (!gives_way).then_some(member)
     }
 
@@ -185,10 +208,12 @@ impl Checker<'_> {
             Definition::Function(function) if program[function].receiver == Receiver::None => {
                 self.member_of_type(host, own_arguments(), name)
             }
-            Definition::Field(_) | Definition::Function(_) => match self.receiver(&format!("`{}`", self.text(name.symbol)), span) {
-                Some(receiver) => self.member_of_value(receiver, name, span),
-                None => self.no_meaning(span),
-            },
+            Definition::Field(_) | Definition::Function(_) => {
+                match self.receiver(&format!("`{}`", self.text(name.symbol)), span) {
+                    Some(receiver) => self.member_of_value(receiver, name, span),
+                    None => self.no_meaning(span),
+                }
+            }
             _ => self.member_of_type(host, None, name),
         }
     }
@@ -216,9 +241,13 @@ impl Checker<'_> {
         }
         let error = |code, place| Diagnostic::new(code, span, format!("{what} cannot be used {place}"));
         self.report(match self.owner {
-            BodyOwner::FieldDefault(..) => error(Code::HalfBuiltObject, "in a default, since the object is not built yet")
-                .with_help("finish the work in `init` or `on create`, or build the object in a `static fn`"),
-            BodyOwner::Function(_) if self.host.is_some() => error(Code::NoSelf, "in a `static fn`, which has no object"),
+            BodyOwner::FieldDefault(..) => {
+                error(Code::HalfBuiltObject, "in a default, since the object is not built yet")
+                    .with_help("finish the work in `init` or `on create`, or build the object in a `static fn`")
+            }
+            BodyOwner::Function(_) if self.host.is_some() => {
+                error(Code::NoSelf, "in a `static fn`, which has no object")
+            }
             _ => error(Code::NoSelf, "outside a method, since there is no object here"),
         });
         None
@@ -250,7 +279,9 @@ impl Checker<'_> {
             Definition::Type(def) => return Meaning::Type(def, None),
             Definition::Function(function) => return Meaning::Function(Callable::free(program, function, span)),
             Definition::Variant(def, position) => return Meaning::Variant(def, None, position),
-            Definition::Alias(_) if usage != Usage::Value => return self.applied_type(definition, TypeList::default(), span),
+            Definition::Alias(_) if usage != Usage::Value => {
+                return self.applied_type(definition, TypeList::default(), span);
+            }
             Definition::Prefab(prefab) => self.constant(Value::Prefab(prefab), Type::PREFAB, span),
             Definition::Constant(constant) => match self.analysis.constant(constant) {
                 Some((value, ty)) => self.constant(value, ty, span),
@@ -258,7 +289,8 @@ impl Checker<'_> {
             },
             Definition::Global(global) => {
                 let read = self.add(ExprKind::Global(global), self.analysis.global_type(global), span);
-                self.write_only_reads.extend(program[global].is_write_only.then_some((read, program[global].header.name)));
+                self.write_only_reads
+                    .extend(program[global].is_write_only.then_some((read, program[global].header.name)));
                 read
             }
             Definition::Alias(_) | Definition::Generic(_) | Definition::Field(_) => {
@@ -273,11 +305,21 @@ impl Checker<'_> {
         match self.program.declaration(ty) {
             Some((def, arguments)) => Meaning::Type(def, Some(arguments)),
             None if ty == Type::ERROR => self.no_meaning(span),
-            None => Meaning::Value(self.fail(Code::WrongKindOfName, span, format!("the type `{}` is not a value", self.show(ty)))),
+            None => Meaning::Value(self.fail(
+                Code::WrongKindOfName,
+                span,
+                format!("the type `{}` is not a value", self.show(ty)),
+            )),
         }
     }
 
-    fn with_type_arguments(&mut self, base: ast::ExprId, written: &[ast::TypeExprId], usage: Usage, span: Span) -> Meaning {
+    fn with_type_arguments(
+        &mut self,
+        base: ast::ExprId,
+        written: &[ast::TypeExprId],
+        usage: Usage,
+        span: Span,
+    ) -> Meaning {
         let arguments: TypeList = written.iter().map(|&argument| self.resolve_type(argument)).collect();
         if let Syntax::Name(name) = self.ast[base].kind
             && let Lookup::Found(alias @ Definition::Alias(_)) = self.resolution.lookup(self.scope, name)
@@ -293,25 +335,39 @@ impl Checker<'_> {
                 None => self.no_meaning(span),
             },
             Meaning::Value(value) if self.is_invalid(value) => Meaning::Value(value),
-            _ => Meaning::Value(self.fail(Code::TypeArgumentCount, span, "only a generic function or type takes type arguments")),
+            _ => Meaning::Value(self.fail(
+                Code::TypeArgumentCount,
+                span,
+                "only a generic function or type takes type arguments",
+            )),
         }
     }
 
     fn unknown(&mut self, name: ast::Name, expect: Expect) -> Meaning {
         let (program, written) = (self.program, self.text(name.symbol));
         let may_be_variant = expect.ty() == Some(Type::ERROR) && self.enum_with_variant(name.symbol).is_some();
-        if may_be_variant || self.state.into_iter().chain(self.host).any(|def| self.resolution.damaged_types.contains(&def)) {
+        if may_be_variant
+            || self.state.into_iter().chain(self.host).any(|def| self.resolution.damaged_types.contains(&def))
+        {
             return self.no_meaning(name.span);
         }
-        let error = if let Some(def) = self.enum_with_variant(name.symbol).filter(|_| self.expected_enum(expect).is_none()) {
+        let error = if let Some(def) =
+            self.enum_with_variant(name.symbol).filter(|_| self.expected_enum(expect).is_none())
+        {
             let full = format!("{}.{written}", self.resolution.type_name(def));
             let message = format!("nothing here tells which enum `{written}` belongs to; write `{full}`");
             Diagnostic::new(Code::UnknownName, name.span, message).with_fix(format!("write `{full}`"), name.span, full)
         } else {
             let types = self.state.into_iter().chain(self.host).chain(self.expected_enum(expect));
-            let members = types.filter(|_| self.resolution.can_suggest()).flat_map(|def| self.member_names(program[def].ty));
+            let members =
+                types.filter(|_| self.resolution.can_suggest()).flat_map(|def| self.member_names(program[def].ty));
             let locals = self.visible_names().iter().take_while(|_| self.resolution.can_suggest());
-            self.resolution.unknown_name(self.scope, name, "name", locals.map(|&name| self.text(name)).chain(members).collect())
+            self.resolution.unknown_name(
+                self.scope,
+                name,
+                "name",
+                locals.map(|&name| self.text(name)).chain(members).collect(),
+            )
         };
         Meaning::Value(self.reject(error))
     }

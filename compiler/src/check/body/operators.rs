@@ -19,7 +19,9 @@ impl Checker<'_> {
         let op = match operator {
             _ if self.is_invalid(value) || ty == Type::NEVER => return value,
             UnaryOperator::Negate if self.typing.is_number(ty) || is_vector => UnaryOp::Negate,
-            UnaryOperator::Negate if self.method_named(ty, NEGATE).is_some() => return self.call_operator(value, NEGATE, &[], span),
+            UnaryOperator::Negate if self.method_named(ty, NEGATE).is_some() => {
+                return self.call_operator(value, NEGATE, &[], span);
+            }
             UnaryOperator::BitNot if ty == Type::INT => UnaryOp::Complement,
             _ if self.types.inside_optional(ty).is_some() => return self.reject(self.unchecked_optional(value)),
             _ => {
@@ -28,12 +30,21 @@ impl Checker<'_> {
             }
         };
         match &self.body[value].kind {
-            ExprKind::Constant(known) if let Some(folded) = constant::unary(op, known) => self.constant(folded, ty, span),
+            ExprKind::Constant(known) if let Some(folded) = constant::unary(op, known) => {
+                self.constant(folded, ty, span)
+            }
             _ => self.add(ExprKind::Unary(op, value), ty, span),
         }
     }
 
-    pub(super) fn binary(&mut self, operator: BinaryOperator, left: ast::ExprId, right: ast::ExprId, expect: Expect, span: Span) -> ExprId {
+    pub(super) fn binary(
+        &mut self,
+        operator: BinaryOperator,
+        left: ast::ExprId,
+        right: ast::ExprId,
+        expect: Expect,
+        span: Span,
+    ) -> ExprId {
         let comparison = match operator {
             BinaryOperator::Range => return self.range(left, right, false, span),
             BinaryOperator::RangeInclusive => return self.range(left, right, true, span),
@@ -105,8 +116,12 @@ impl Checker<'_> {
         let (op, quat) = (arithmetic_op(operator), TypeKind::Vector(VectorKind::Quat));
         if op == BinaryOp::Multiply && self.types.kind(self.ty(left)) == quat {
             match self.types.kind(self.ty(right)) {
-                TypeKind::Vector(VectorKind::Quat) => return self.call_method(left, "times", &[Operand::Checked(right)], span),
-                TypeKind::Vector(VectorKind::Vec3) => return self.call_method(left, "rotate", &[Operand::Checked(right)], span),
+                TypeKind::Vector(VectorKind::Quat) => {
+                    return self.call_method(left, "times", &[Operand::Checked(right)], span);
+                }
+                TypeKind::Vector(VectorKind::Vec3) => {
+                    return self.call_method(left, "rotate", &[Operand::Checked(right)], span);
+                }
                 _ => {}
             }
         }
@@ -124,7 +139,8 @@ impl Checker<'_> {
             TypeKind::Vector(kind) => self.typing.converts(number, kind.lane_type()).then_some(vector),
             _ => None,
         };
-        let ty = spreads(left, right).or_else(|| spreads(right, left)).or_else(|| self.typing.join(left, right, false))?;
+        let ty =
+            spreads(left, right).or_else(|| spreads(right, left)).or_else(|| self.typing.join(left, right, false))?;
         let is_defined = match self.types.kind(ty) {
             TypeKind::Int => true,
             TypeKind::Bool => matches!(op, BitAnd | BitOr | BitXor),
@@ -159,9 +175,15 @@ impl Checker<'_> {
             BinaryOperator::Add if left == Type::STRING || right == Type::STRING => {
                 error.with_help("put the value inside the string: `\"score: {score}\"`")
             }
-            BinaryOperator::BitXor if left == Type::FLOAT || right == Type::FLOAT => error.with_help("a power is `pow(x, y)`"),
-            _ if is_vector(left) && is_vector(right) => error.with_help("`to_float()` and `to_int()` convert between vectors"),
-            _ if self.method_named(right, symbol).is_some() => error.with_note("an operator is a method of the value on its left"),
+            BinaryOperator::BitXor if left == Type::FLOAT || right == Type::FLOAT => {
+                error.with_help("a power is `pow(x, y)`")
+            }
+            _ if is_vector(left) && is_vector(right) => {
+                error.with_help("`to_float()` and `to_int()` convert between vectors")
+            }
+            _ if self.method_named(right, symbol).is_some() => {
+                error.with_note("an operator is a method of the value on its left")
+            }
             _ => error,
         }
     }
@@ -170,12 +192,20 @@ impl Checker<'_> {
         self.typing.join(self.ty(left), self.ty(right), self.is_literal(left) || self.is_literal(right))
     }
 
-    fn compare(&mut self, comparison: Comparison, operator: BinaryOperator, left: ExprId, right: ExprId, span: Span) -> ExprId {
+    fn compare(
+        &mut self,
+        comparison: Comparison,
+        operator: BinaryOperator,
+        left: ExprId,
+        right: ExprId,
+        span: Span,
+    ) -> ExprId {
         if self.is_invalid(left) || self.is_invalid(right) {
             return self.invalid(span);
         }
         let is_equality = matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        let ((left_depth, left_core), (right_depth, right_core)) = (self.typing.peel(self.ty(left)), self.typing.peel(self.ty(right)));
+        let ((left_depth, left_core), (right_depth, right_core)) =
+            (self.typing.peel(self.ty(left)), self.typing.peel(self.ty(right)));
         let are_objects = self.typing.is_reference(left_core) && self.typing.is_reference(right_core);
         let (left_type, right_type) = match self.joined(left, right) {
             Some(Type::NEVER) => (Type::INT, Type::INT),
@@ -204,7 +234,9 @@ impl Checker<'_> {
 
     fn warn_of_lane_comparison(&self, left: ExprId, right: ExprId, span: Span) {
         let is_lane = |value: ExprId| match self.body[value].kind {
-            ExprKind::Part(whole, _) => self.ty(value) == Type::FLOAT && matches!(self.types.kind(self.ty(whole)), TypeKind::Vector(_)),
+            ExprKind::Part(whole, _) => {
+                self.ty(value) == Type::FLOAT && matches!(self.types.kind(self.ty(whole)), TypeKind::Vector(_))
+            }
             _ => false,
         };
         let other = match (is_lane(left), is_lane(right)) {
@@ -239,7 +271,8 @@ impl Checker<'_> {
                 Type::ERROR
             }
             _ => {
-                let message = format!("`in` looks in a list, set, map, range or string, but this is `{}`", self.show(ty));
+                let message =
+                    format!("`in` looks in a list, set, map, range or string, but this is `{}`", self.show(ty));
                 self.error(Code::InvalidOperands, self.span(collection), message);
                 Type::ERROR
             }

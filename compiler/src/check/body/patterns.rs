@@ -4,7 +4,8 @@ use super::locals::Origin;
 use super::{Checker, Expect};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{
-    Bound, Definition, FieldId, LocalId, PatternId, PatternKind, Referent, Type, TypeDefId, TypeDefKind, TypeKind, Value,
+    Bound, Definition, FieldId, LocalId, PatternId, PatternKind, Referent, Type, TypeDefId, TypeDefKind, TypeKind,
+    Value,
 };
 use crate::resolve::{Lookup, counted};
 use crate::source::Span;
@@ -21,7 +22,13 @@ pub(super) struct Bindings {
 
 impl Checker<'_> {
     /// Checks a pattern that has to fit every `ty`, and brings its variables into scope.
-    pub(super) fn declare_pattern(&mut self, written: ast::PatternId, ty: Type, origin: Origin, is_mutable: bool) -> PatternId {
+    pub(super) fn declare_pattern(
+        &mut self,
+        written: ast::PatternId,
+        ty: Type,
+        origin: Origin,
+        is_mutable: bool,
+    ) -> PatternId {
         let (ast, span) = (self.ast, self.ast[written].span);
         let kind = with_room(|| match &ast[written].kind {
             Syntax::Wildcard => PatternKind::Any,
@@ -37,11 +44,17 @@ impl Checker<'_> {
             }
             Syntax::Tuple(items) => {
                 let parts = items.iter().zip(self.tuple_parts(ty, items.len(), span));
-                PatternKind::Tuple(parts.map(|(&item, part)| self.declare_pattern(item, part, origin, is_mutable)).collect())
+                PatternKind::Tuple(
+                    parts.map(|(&item, part)| self.declare_pattern(item, part, origin, is_mutable)).collect(),
+                )
             }
             other => {
                 if !matches!(other, Syntax::Error) {
-                    let error = Diagnostic::new(Code::InvalidPattern, span, "only names, `_` and tuples of those can stand here");
+                    let error = Diagnostic::new(
+                        Code::InvalidPattern,
+                        span,
+                        "only names, `_` and tuples of those can stand here",
+                    );
                     self.report(error.with_help("to test a value against a pattern, use `if let` or `match`"));
                 }
                 let mut bindings = Bindings::default();
@@ -94,11 +107,15 @@ impl Checker<'_> {
             }
             (_, Some(inner)) => Some(PatternKind::Some(self.pattern(written, inner, bindings))),
             (Syntax::Name(name), None) if !self.is_capitalised(*name) => Some(self.bind(*name, ty, bindings)),
-            (Syntax::Name(name), None) => self.named_pattern(&ast::Path { segments: [*name].into() }, None, ty, bindings),
+            (Syntax::Name(name), None) => {
+                self.named_pattern(&ast::Path { segments: [*name].into() }, None, ty, bindings)
+            }
             (Syntax::Path(path), None) => self.named_pattern(path, None, ty, bindings),
             (Syntax::Variant { path, fields }, None) => self.named_pattern(path, Some(fields), ty, bindings),
             (Syntax::Literal(literal), None) => self.pattern_constant(*literal, ty).map(PatternKind::Equals),
-            (Syntax::Range { .. }, None) if ty != Type::INT && ty != Type::FLOAT => self.unfit_pattern("a range of numbers", ty, span),
+            (Syntax::Range { .. }, None) if ty != Type::INT && ty != Type::FLOAT => {
+                self.unfit_pattern("a range of numbers", ty, span)
+            }
             (Syntax::Range { start, end, inclusive }, None) => {
                 let (start, end) = (self.pattern_constant(*start, ty), self.pattern_constant(*end, ty));
                 Some(PatternKind::Range(start?, end?, *inclusive))
@@ -124,7 +141,11 @@ impl Checker<'_> {
 
     fn unfit_pattern<T>(&self, what: &str, ty: Type, span: Span) -> Option<T> {
         if !self.types.has_error(ty) {
-            self.error(Code::InvalidPattern, span, format!("this pattern is {what}, but the value is `{}`", self.show(ty)));
+            self.error(
+                Code::InvalidPattern,
+                span,
+                format!("this pattern is {what}, but the value is `{}`", self.show(ty)),
+            );
         }
         None
     }
@@ -134,8 +155,15 @@ impl Checker<'_> {
         let local = earlier.unwrap_or_else(|| self.new_local(Some(name.symbol), ty, name.span, Origin::Pattern));
         let first = &self.body[local];
         if first.ty != ty && !self.types.has_error(ty) && !self.types.has_error(first.ty) {
-            let message = format!("`{}` is `{}` here, but `{}` in the first alternative", self.text(name.symbol), self.show(ty), self.show(first.ty));
-            self.report(Diagnostic::new(Code::InvalidPattern, name.span, message).with_related(first.span, "first bound here"));
+            let message = format!(
+                "`{}` is `{}` here, but `{}` in the first alternative",
+                self.text(name.symbol),
+                self.show(ty),
+                self.show(first.ty)
+            );
+            self.report(
+                Diagnostic::new(Code::InvalidPattern, name.span, message).with_related(first.span, "first bound here"),
+            );
         }
         self.body.references.extend(earlier.map(|local| (name.span, Referent::Local(local))));
         bindings.locals.push(local);
@@ -151,7 +179,8 @@ impl Checker<'_> {
             let own = bindings.locals.split_off(outer);
             let odd = own.iter().chain(&all).find(|local| !own.contains(local) || !all.contains(local));
             if let Some(name) = odd.filter(|_| patterns.len() > 1).and_then(|&local| self.body[local].name) {
-                let message = format!("every alternative has to bind the same names, but only some bind `{}`", self.text(name));
+                let message =
+                    format!("every alternative has to bind the same names, but only some bind `{}`", self.text(name));
                 self.error(Code::InvalidPattern, self.ast[alternative].span, message);
             }
             let new: Vec<_> = own.into_iter().filter(|local| !all.contains(local)).collect();
@@ -174,12 +203,22 @@ impl Checker<'_> {
                 let present = with_room(|| self.instance_pattern(present, inner, span));
                 (self.body[present].ty != Type::ERROR).then_some(PatternKind::Some(present))
             }
-            None if may_be_object(ty) && may_be_object(target) && typing.may_overlap(ty, target) => Some(PatternKind::Instance(inner)),
+            None if may_be_object(ty) && may_be_object(target) && typing.may_overlap(ty, target) => {
+                Some(PatternKind::Instance(inner))
+            }
             None => {
-                let error = Diagnostic::new(Code::ImpossibleTest, span, format!("a `{}` is never a `{}`", self.show(ty), self.show(target)));
+                let error = Diagnostic::new(
+                    Code::ImpossibleTest,
+                    span,
+                    format!("a `{}` is never a `{}`", self.show(ty), self.show(target)),
+                );
                 self.report(match (ty, target) {
-                    (Type::INT | Type::FLOAT, Type::INT | Type::FLOAT) => error.with_help("convert a number with `int(x)` or `float(n)`"),
-                    (Type::ENTITY, _) => error.with_help("ask an entity for a component with `has<Type>()` or `get<Type>()`"),
+                    (Type::INT | Type::FLOAT, Type::INT | Type::FLOAT) => {
+                        error.with_help("convert a number with `int(x)` or `float(n)`")
+                    }
+                    (Type::ENTITY, _) => {
+                        error.with_help("ask an entity for a component with `has<Type>()` or `get<Type>()`")
+                    }
                     _ => error.with_note("a type test asks for the class of an object"),
                 });
                 None
@@ -206,7 +245,13 @@ impl Checker<'_> {
     }
 
     /// A variant, perhaps with patterns for its payload, or a constant.
-    fn named_pattern(&mut self, path: &ast::Path, fields: Option<&[ast::PatternId]>, ty: Type, bindings: &mut Bindings) -> Option<PatternKind> {
+    fn named_pattern(
+        &mut self,
+        path: &ast::Path,
+        fields: Option<&[ast::PatternId]>,
+        ty: Type,
+        bindings: &mut Bindings,
+    ) -> Option<PatternKind> {
         let span = path.span();
         let kind = match (self.pattern_name(path, ty), fields) {
             (Some(Definition::Variant(def, position)), _) if self.program.named(ty) == Some(def) => {
@@ -218,15 +263,25 @@ impl Checker<'_> {
                 }
                 None
             }
-            (Some(Definition::Variant(def, _)), _) => self.unfit_pattern(&format!("a variant of `{}`", self.resolution.type_name(def)), ty, span),
+            (Some(Definition::Variant(def, _)), _) => {
+                self.unfit_pattern(&format!("a variant of `{}`", self.resolution.type_name(def)), ty, span)
+            }
             (Some(Definition::Constant(constant)), None) => match self.analysis.constant(constant)? {
-                (Value::Int(whole), Type::INT) if ty == Type::FLOAT => Some(PatternKind::Equals(Value::Float(crate::check::constant::int_to_float(whole)))),
+                (Value::Int(whole), Type::INT) if ty == Type::FLOAT => {
+                    Some(PatternKind::Equals(Value::Float(crate::check::constant::int_to_float(whole))))
+                }
                 (value, own) if own == ty => Some(self.value_pattern(&value, ty, span)),
                 (_, own) => self.unfit_pattern(&format!("`{}`", self.show(own)), ty, span),
             },
-            (Some(Definition::Prefab(prefab)), None) if ty == Type::PREFAB => Some(PatternKind::Equals(Value::Prefab(prefab))),
+            (Some(Definition::Prefab(prefab)), None) if ty == Type::PREFAB => {
+                Some(PatternKind::Equals(Value::Prefab(prefab)))
+            }
             (Some(found), _) => {
-                let error = Diagnostic::new(Code::InvalidPattern, span, format!("{} is not a pattern", self.resolution.describe(found)));
+                let error = Diagnostic::new(
+                    Code::InvalidPattern,
+                    span,
+                    format!("{} is not a pattern", self.resolution.describe(found)),
+                );
                 self.report(match found {
                     Definition::Type(def) if self.program.is_object(self.program[def].ty) => {
                         error.with_help(format!("to test for it, write `name: {}`", self.resolution.type_name(def)))
@@ -250,7 +305,11 @@ impl Checker<'_> {
             let message = format!("`{name}` holds {holds}, but this pattern takes {given}");
             let error = Diagnostic::new(Code::InvalidPattern, path.span(), message);
             let blanks = format!("({})", vec!["_"; payload.len()].join(", "));
-            self.report(if written.is_none() { error.with_fix("ignore the payload", path.span().after(), blanks) } else { error });
+            self.report(if written.is_none() {
+                error.with_fix("ignore the payload", path.span().after(), blanks)
+            } else {
+                error
+            });
         }
         given == payload.len()
     }
@@ -278,9 +337,13 @@ impl Checker<'_> {
             (found @ (Definition::Type(_) | Definition::Alias(_)), [name]) => {
                 let owner = match found {
                     Definition::Type(def) => def,
-                    _ => program.declaration(resolution.apply_type(self.scope, found, Default::default(), first.span))?.0,
+                    _ => {
+                        program.declaration(resolution.apply_type(self.scope, found, Default::default(), first.span))?.0
+                    }
                 };
-                let Some(member) = program.class_member(owner, name.symbol) else { return self.unknown_in_pattern(owner, *name) };
+                let Some(member) = program.class_member(owner, name.symbol) else {
+                    return self.unknown_in_pattern(owner, *name);
+                };
                 resolution.note_use(self.scope.module, name.span, member);
                 Some(member)
             }
@@ -296,7 +359,11 @@ impl Checker<'_> {
             let written = self.text(name.symbol);
             let message = format!("`{}` has no variant `{written}`", self.resolution.type_name(def));
             let variants = self.program[def].variants.iter().map(|variant| self.text(variant.header.name));
-            self.report(self.resolution.suggest(Diagnostic::new(Code::UnknownName, name.span, message), written, variants));
+            self.report(self.resolution.suggest(
+                Diagnostic::new(Code::UnknownName, name.span, message),
+                written,
+                variants,
+            ));
         }
         None
     }

@@ -19,14 +19,19 @@ impl Checker<'_> {
         let (prefab, nothing) = (written.prefab.map(|prefab| self.spawned_prefab(prefab)), Blueprint::default());
         let known = match prefab.map(|prefab| &self.body[prefab].kind) {
             None => Some(&nothing),
-            Some(ExprKind::Constant(Value::Prefab(id))) if !self.resolution.damaged_prefabs.contains(id) => Some(&self.program[*id].blueprint),
+            Some(ExprKind::Constant(Value::Prefab(id))) if !self.resolution.damaged_prefabs.contains(id) => {
+                Some(&self.program[*id].blueprint)
+            }
             Some(_) => None,
         };
         let options = self.spawn_options(&written.options);
         let mut merge = self.resolution.merge_entries(self.scope, known, &written.entries);
         for argument in &merge.arguments {
             let value = self.entry_value(argument);
-            merge.blueprint.settings.extend(argument.target.map(|target| Setting { target, value: SettingValue::Written(value) }));
+            merge
+                .blueprint
+                .settings
+                .extend(argument.target.map(|target| Setting { target, value: SettingValue::Written(value) }));
         }
         if known.is_some() && !merge.is_damaged {
             let head = Span { end: span.start + "spawn".len() as u32, ..span };
@@ -41,7 +46,8 @@ impl Checker<'_> {
         match self.meaning(written, Expect::Exactly(Type::PREFAB), Usage::Value) {
             Meaning::Type(def, _) if self.program[def].kind == TypeDefKind::Component => {
                 let name = self.resolution.type_name(def);
-                let error = Diagnostic::new(Code::WrongKindOfName, span, format!("`{name}` is a component and not a prefab"));
+                let error =
+                    Diagnostic::new(Code::WrongKindOfName, span, format!("`{name}` is a component and not a prefab"));
                 self.reject(error.with_help(format!("list the components in braces: `spawn {{ {name}() }}`")))
             }
             other => {
@@ -56,17 +62,27 @@ impl Checker<'_> {
         for argument in &written.list {
             let option = match argument.name.map(|name| self.text(name.symbol)) {
                 Some("name") => Some(SpawnOption::Name(self.check(argument.value, Type::STRING))),
-                Some("parent") => Some(SpawnOption::Parent(self.check(argument.value, self.types.optional(Type::ENTITY)))),
+                Some("parent") => {
+                    Some(SpawnOption::Parent(self.check(argument.value, self.types.optional(Type::ENTITY))))
+                }
                 _ => None,
             };
             let span = argument.name.map_or(self.ast[argument.value].span, |name| name.span);
             match option {
-                Some(option) if options.iter().any(|earlier| std::mem::discriminant(earlier) == std::mem::discriminant(&option)) => {
+                Some(option)
+                    if options
+                        .iter()
+                        .any(|earlier| std::mem::discriminant(earlier) == std::mem::discriminant(&option)) =>
+                {
                     self.error(Code::InvalidArgument, span, "this option is given a value twice");
                 }
                 Some(option) => options.push(option),
                 None => {
-                    let error = Diagnostic::new(Code::InvalidArgument, span, "the options of `spawn` are `name:` and `parent:`");
+                    let error = Diagnostic::new(
+                        Code::InvalidArgument,
+                        span,
+                        "the options of `spawn` are `name:` and `parent:`",
+                    );
                     self.report(error.with_help("fields are set in the block, as in `spawn Grunt { Health(max: 5) }`"));
                     self.check_loosely(Operand::Written(argument.value));
                 }
@@ -98,20 +114,30 @@ impl Checker<'_> {
     fn check_complete(&self, blueprint: &Blueprint, span: Span) {
         let program = self.program;
         let given: FxHashSet<_> = blueprint.settings.iter().map(|setting| setting.target).collect();
-        let fields_of = |(position, &class): (usize, &TypeDefId)| program.all_fields(class).into_iter().map(move |field| (position, class, field));
+        let fields_of = |(position, &class): (usize, &TypeDefId)| {
+            program.all_fields(class).into_iter().map(move |field| (position, class, field))
+        };
         let fields: Vec<_> = blueprint.components.iter().enumerate().flat_map(fields_of).collect();
         let has_default = |class, field| program.default_of(class, field).is_some();
-        let starters = fields.iter().filter(|&&(_, class, field)| program[field].kind == FieldKind::Shared && has_default(class, field));
-        let started: FxHashSet<_> = starters.map(|&(_, _, field)| program[field].header.name).collect();
+        // Only the first declaration of a slot starts it, so that one is collected last.
+        let declarations = fields.iter().rev().filter(|&&(_, _, field)| program[field].kind == FieldKind::Shared);
+        let is_started: FxHashMap<_, _> =
+            declarations.map(|&(_, class, field)| (program[field].header.name, has_default(class, field))).collect();
         let mut slots = FxHashMap::<Symbol, FieldId>::default();
         for &(position, class, field) in &fields {
             let (name, ty) = (program[field].header.name, self.analysis.field_type(field));
             let (owner, written) = (self.resolution.type_name(class), self.text(name));
             let problem = match program[field].kind {
-                FieldKind::Plain if has_default(class, field) || given.contains(&SettingTarget::Field(position as u32, field)) => continue,
+                FieldKind::Plain
+                    if has_default(class, field) || given.contains(&SettingTarget::Field(position as u32, field)) =>
+                {
+                    continue;
+                }
                 FieldKind::Plain => format!("`{owner}` needs a value for `{written}`"),
                 FieldKind::Sibling => {
-                    let serves = |(other, &sibling): (usize, &TypeDefId)| other != position && self.typing.converts(program[sibling].ty, ty);
+                    let serves = |(other, &sibling): (usize, &TypeDefId)| {
+                        other != position && self.typing.converts(program[sibling].ty, ty)
+                    };
                     if self.types.has_error(ty) || blueprint.components.iter().enumerate().any(serves) {
                         continue;
                     }
@@ -124,20 +150,37 @@ impl Checker<'_> {
                             continue;
                         }
                         let rival = self.resolution.type_name(program[first].owner);
-                        format!("the shared field `{written}` is `{}` in `{rival}`, but `{}` in `{owner}`", self.show(other), self.show(ty))
+                        format!(
+                            "the shared field `{written}` is `{}` in `{rival}`, but `{}` in `{owner}`",
+                            self.show(other),
+                            self.show(ty)
+                        )
                     }
-                    _ if started.contains(&name) || given.contains(&SettingTarget::Shared(name)) => continue,
-                    _ => format!("`{owner}` needs the shared field `{written}`, and nothing on this entity gives it a value"),
+                    _ if is_started.get(&name) == Some(&true) || given.contains(&SettingTarget::Shared(name)) => {
+                        continue;
+                    }
+                    _ => format!(
+                        "`{owner}` needs the shared field `{written}`, and nothing on this entity gives it a value"
+                    ),
                 },
             };
-            self.report(Diagnostic::new(Code::IncompleteEntity, span, problem).with_related(program[field].header.span, "declared here"));
+            self.report(
+                Diagnostic::new(Code::IncompleteEntity, span, problem)
+                    .with_related(program[field].header.span, "declared here"),
+            );
         }
     }
 
     /// `entity.add(Component(..))`.
     pub(super) fn add_component(&mut self, entity: ExprId, written: &ast::Arguments, span: Span) -> ExprId {
         let ast = self.ast;
-        let refusal = || Diagnostic::new(Code::InvalidArgument, written.span, "`add` builds a component in place, as in `add(Body(mass: 2))`");
+        let refusal = || {
+            Diagnostic::new(
+                Code::InvalidArgument,
+                written.span,
+                "`add` builds a component in place, as in `add(Body(mass: 2))`",
+            )
+        };
         let ([ast::Argument { name: None, value }], Some(Syntax::Call { callee, arguments })) =
             (&written.list[..], written.list.first().map(|only| &ast[only.value].kind))
         else {

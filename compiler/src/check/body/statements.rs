@@ -17,7 +17,8 @@ impl Checker<'_> {
     pub(super) fn block_expecting(&mut self, block: ast::BlockId, expect: impl Fn(&Self) -> Expect) -> ExprId {
         let (ast, block) = (self.ast, &self.ast[block]);
         let tail = block.statements.last().filter(|_| expect(self) != Expect::Discard);
-        let tail = tail.and_then(|&last| if let StatementKind::Expr(value) = ast[last].kind { Some(value) } else { None });
+        let tail =
+            tail.and_then(|&last| if let StatementKind::Expr(value) = ast[last].kind { Some(value) } else { None });
         let leading = &block.statements[..block.statements.len() - usize::from(tail.is_some())];
         with_room(|| {
             self.scoped(|checker| {
@@ -27,7 +28,8 @@ impl Checker<'_> {
                     checker.warn_of_unreachable(&block.statements[exit..]);
                 }
                 let expect = expect(checker);
-                let value = tail.map(|tail| checker.infer_alone(tail, if exit.is_some() { expect.softened() } else { expect }));
+                let value =
+                    tail.map(|tail| checker.infer_alone(tail, if exit.is_some() { expect.softened() } else { expect }));
                 match value {
                     _ if exit.is_some() => {
                         statements.extend(value.map(Statement::Expr));
@@ -40,7 +42,13 @@ impl Checker<'_> {
         })
     }
 
-    fn block_with_value(&mut self, statements: Vec<Statement>, mut value: ExprId, expect: Expect, span: Span) -> ExprId {
+    fn block_with_value(
+        &mut self,
+        statements: Vec<Statement>,
+        mut value: ExprId,
+        expect: Expect,
+        span: Span,
+    ) -> ExprId {
         if let Expect::Exactly(ty) = expect
             && self.ty(value) != Type::NEVER
         {
@@ -57,7 +65,10 @@ impl Checker<'_> {
             Expect::Exactly(needed) if !self.typing.converts(Type::UNIT, needed) => {
                 let message = format!("this block ends without a value, but `{}` is needed", self.show(needed));
                 let closing = Span { start: span.end.saturating_sub(1).max(span.start), ..span };
-                self.reject(Diagnostic::new(Code::MissingValue, closing, message).with_help("end it with the value, or with a `return`"))
+                self.reject(
+                    Diagnostic::new(Code::MissingValue, closing, message)
+                        .with_help("end it with the value, or with a `return`"),
+                )
             }
             _ => self.add(ExprKind::Block(statements, None), Type::UNIT, span),
         }
@@ -103,7 +114,10 @@ impl Checker<'_> {
                     None => self.storable(value),
                 };
                 let ty = declared.unwrap_or(self.ty(value));
-                return Statement::Let(self.declare_pattern(*pattern, ty, Origin::Statement(*keyword), *mutable), value);
+                return Statement::Let(
+                    self.declare_pattern(*pattern, ty, Origin::Statement(*keyword), *mutable),
+                    value,
+                );
             }
         })
     }
@@ -124,7 +138,8 @@ impl Checker<'_> {
             if !breaks {
                 checker.flow.apply(&condition.if_false);
             }
-            let is_endless = !breaks && matches!(checker.body[condition.value].kind, ExprKind::Constant(Value::Bool(true)));
+            let is_endless =
+                !breaks && matches!(checker.body[condition.value].kind, ExprKind::Constant(Value::Bool(true)));
             checker.add(ExprKind::While(condition.value, body), if is_endless { Type::NEVER } else { Type::UNIT }, span)
         })
     }
@@ -133,8 +148,9 @@ impl Checker<'_> {
         let (sequence, item) = self.sequence(iterable);
         self.in_loop(self.ast[body].span, |checker| {
             let mark = checker.flow.mark();
-            let (pattern, (body, _)) =
-                checker.scoped(|checker| (checker.declare_pattern(pattern, item, Origin::Loop, false), checker.loop_body(body)));
+            let (pattern, (body, _)) = checker.scoped(|checker| {
+                (checker.declare_pattern(pattern, item, Origin::Loop, false), checker.loop_body(body))
+            });
             checker.flow.leave_conditional(mark);
             checker.add(ExprKind::For(sequence, pattern, body), Type::UNIT, span)
         })
@@ -142,8 +158,12 @@ impl Checker<'_> {
 
     /// What a `for` walks, with the type of its items.
     fn sequence(&mut self, iterable: ast::ExprId) -> (Sequence, Type) {
-        if let Syntax::Binary { operator: operator @ (BinaryOperator::Range | BinaryOperator::RangeInclusive), left, right, .. } =
-            self.ast[self.ast.unparenthesised(iterable)].kind
+        if let Syntax::Binary {
+            operator: operator @ (BinaryOperator::Range | BinaryOperator::RangeInclusive),
+            left,
+            right,
+            ..
+        } = self.ast[self.ast.unparenthesised(iterable)].kind
         {
             let (start, end) = (self.check(left, Type::INT), self.check(right, Type::INT));
             return (Sequence::Bounds(start, end, operator == BinaryOperator::RangeInclusive), Type::INT);
@@ -172,11 +192,15 @@ impl Checker<'_> {
         let ExprKind::Call(call) = &self.body[list].kind else { return Sequence::List(list) };
         let is_library = |function, name| self.program.library_function(name) == Some(function);
         match call.callee {
-            Callee::Function(ref called) if ["all", "query", "query3"].into_iter().any(|name| is_library(called.function, name)) => {
+            Callee::Function(ref called)
+                if ["all", "query", "query3"].into_iter().any(|name| is_library(called.function, name)) =>
+            {
                 Sequence::Living(list)
             }
             Callee::Method(ref called, receiver)
-                if self.method_named(self.ty(list), "enumerate").is_some_and(|(method, _)| method == called.function) =>
+                if self
+                    .method_named(self.ty(list), "enumerate")
+                    .is_some_and(|(method, _)| method == called.function) =>
             {
                 Sequence::Enumerate(receiver)
             }
@@ -190,9 +214,10 @@ impl Checker<'_> {
             *breaks |= matches!(kind, ExprKind::Break);
             return self.add(kind, Type::NEVER, span);
         }
-        let message = match self.frame().kind {
-            kind if self.frames.iter().any(|frame| !frame.loops.is_empty()) => format!("`{word}` cannot leave {}", kind.noun()),
-            _ => format!("`{word}` stands outside any loop"),
+        let message = if self.frames.iter().any(|frame| !frame.loops.is_empty()) {
+            format!("`{word}` cannot leave {}", self.frame().kind.noun())
+        } else {
+            format!("`{word}` stands outside any loop")
         };
         self.fail(Code::InvalidJump, span, message)
     }
@@ -200,11 +225,14 @@ impl Checker<'_> {
     pub(super) fn return_value(&mut self, written: Option<ast::ExprId>, span: Span) -> ExprId {
         let is_left = |frame: &Frame| frame.kind != FrameKind::Closure(ClosureKind::Branch);
         let position = self.frames.iter().rposition(is_left).unwrap_or(0);
-        let operand = written.map_or_else(|| Operand::Checked(self.constant(Value::unit(), Type::UNIT, span)), Operand::Written);
+        let operand =
+            written.map_or_else(|| Operand::Checked(self.constant(Value::unit(), Type::UNIT, span)), Operand::Written);
         let value = match self.frames[position].results {
-            Results::Known(result) if written.is_none() && !self.typing.converts(Type::UNIT, result) => {
-                self.fail(Code::MissingValue, span, format!("this `return` needs a value of type `{}`", self.show(result)))
-            }
+            Results::Known(result) if written.is_none() && !self.typing.converts(Type::UNIT, result) => self.fail(
+                Code::MissingValue,
+                span,
+                format!("this `return` needs a value of type `{}`", self.show(result)),
+            ),
             Results::Known(result) => {
                 let value = self.infer_operand_alone(operand, Expect::Exactly(result));
                 self.coerce(value, result)

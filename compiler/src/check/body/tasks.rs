@@ -17,7 +17,11 @@ impl Checker<'_> {
         if !self.frame().may_wait {
             self.report(self.cannot_wait(what, span));
         } else if self.is_buried {
-            let error = Diagnostic::new(Code::HiddenWait, span, format!("{what} waits, so it cannot be part of a larger expression"));
+            let error = Diagnostic::new(
+                Code::HiddenWait,
+                span,
+                format!("{what} waits, so it cannot be part of a larger expression"),
+            );
             self.report(error.with_help("give it a line of its own with `let`, so that the pause is easy to see"));
         }
     }
@@ -26,9 +30,10 @@ impl Checker<'_> {
         let (place, remedy) = match (self.frames[self.frames.len() - 1].kind, self.owner) {
             (FrameKind::Defer, _) => ("a `defer` block".to_owned(), None),
             (FrameKind::Closure(_), _) => ("a plain lambda".to_owned(), Some("or write `task` in front of the lambda")),
-            (FrameKind::Body, BodyOwner::Function(function)) => {
-                (format!("`fn {}`", self.text(self.program[function].header.name)), Some("or declare it with `task` in place of `fn`"))
-            }
+            (FrameKind::Body, BodyOwner::Function(function)) => (
+                format!("`fn {}`", self.text(self.program[function].header.name)),
+                Some("or declare it with `task` in place of `fn`"),
+            ),
             (FrameKind::Body, BodyOwner::Handler(handler)) if let Event::Hook(hook) = self.program[handler].event => {
                 (format!("`on {}`", hook.name()), None)
             }
@@ -73,19 +78,27 @@ impl Checker<'_> {
         let value = self.link(work, Expect::Any);
         self.detached_call = outer;
         let message = match &self.body[value].kind {
-            ExprKind::Call(call) if matches!(call.callee, Callee::Mutating(..)) => "a `mut fn` cannot be started with `bg`",
-            ExprKind::Call(call) if matches!(self.ast[work].kind, Syntax::Call { .. }) => return Some((call.clone(), self.ty(value))),
+            ExprKind::Call(call) if matches!(call.callee, Callee::Mutating(..)) => {
+                "a `mut fn` cannot be started with `bg`"
+            }
+            ExprKind::Call(call) if matches!(self.ast[work].kind, Syntax::Call { .. }) => {
+                return Some((call.clone(), self.ty(value)));
+            }
             _ if self.is_invalid(value) => return None,
             _ => "`bg` takes a call or a block",
         };
-        self.report(Diagnostic::new(Code::InvalidBranch, span, message).with_help("write `bg { .. }` to run any code as a task"));
+        self.report(
+            Diagnostic::new(Code::InvalidBranch, span, message)
+                .with_help("write `bg { .. }` to run any code as a task"),
+        );
         None
     }
 
     /// Statements joined by `and`, or those of a `race`.
     pub(super) fn group(&mut self, written: &[ast::StatementId], is_race: bool, span: Span) -> ExprId {
         self.note_wait(if is_race { "`race`" } else { "`and`" }, span);
-        let (branches, leaving): (Vec<_>, Vec<_>) = written.iter().map(|&statement| self.group_branch(statement)).unzip();
+        let (branches, leaving): (Vec<_>, Vec<_>) =
+            written.iter().map(|&statement| self.group_branch(statement)).unzip();
         if branches.is_empty() {
             return self.fail(Code::InvalidBranch, span, "a `race` without branches would never end");
         }
@@ -98,7 +111,9 @@ impl Checker<'_> {
     fn group_branch(&mut self, statement: ast::StatementId) -> (ClosureId, bool) {
         let (ast, span) = (self.ast, self.ast[statement].span);
         let is_fit = match &ast[statement].kind {
-            StatementKind::Expr(expr) => matches!(ast[*expr].kind, Syntax::Call { .. } | Syntax::Assign { .. } | Syntax::Do(_) | Syntax::Error),
+            StatementKind::Expr(expr) => {
+                matches!(ast[*expr].kind, Syntax::Call { .. } | Syntax::Assign { .. } | Syntax::Do(_) | Syntax::Error)
+            }
             StatementKind::Group(_) | StatementKind::Race(_) | StatementKind::Error => true,
             _ => false,
         };

@@ -29,9 +29,12 @@ impl Checker<'_> {
     pub(super) fn goto(&mut self, name: ast::Name, written: &ast::Arguments, span: Span) -> ExprId {
         if let Some(place) = self.obstacle_to_goto() {
             let error = Diagnostic::new(Code::InvalidJump, span, format!("`goto` cannot be used in {place}"));
-            self.report(error.with_note("`goto` leaves a component's handler or method at once, as a plain `return` does"));
+            self.report(
+                error.with_note("`goto` leaves a component's handler or method at once, as a plain `return` does"),
+            );
         }
-        let Some(state) = self.own_component().and_then(|component| self.resolution.state_named(component, name)) else {
+        let Some(state) = self.own_component().and_then(|component| self.resolution.state_named(component, name))
+        else {
             return self.abandon(&Arguments::written(written, span));
         };
         let arguments = self.required_fields(state, written, span).unwrap_or_default();
@@ -45,14 +48,21 @@ impl Checker<'_> {
         match self.owner {
             _ if self.own_component().is_none() => Some("code that belongs to no component"),
             _ if let Some(kind) = self.frames.iter().map(|frame| frame.kind).rfind(is_sealed) => Some(kind.noun()),
-            BodyOwner::Function(method) if self.program[method].result != Type::UNIT => Some("a method that has a result"),
+            BodyOwner::Function(method) if self.program[method].result != Type::UNIT => {
+                Some("a method that has a result")
+            }
             BodyOwner::Function(_) | BodyOwner::Handler(_) => None,
             _ => Some("a default"),
         }
     }
 
     /// Checks the named arguments for a component or state, which have to include every plain field without a default.
-    pub(super) fn required_fields(&mut self, def: TypeDefId, written: &ast::Arguments, span: Span) -> Option<Vec<FieldValue>> {
+    pub(super) fn required_fields(
+        &mut self,
+        def: TypeDefId,
+        written: &ast::Arguments,
+        span: Span,
+    ) -> Option<Vec<FieldValue>> {
         let program = self.program;
         let values = self.named_fields(def, program[def].ty, written)?;
         let is_missing = |&field: &_| {
@@ -71,12 +81,24 @@ impl Checker<'_> {
     }
 
     /// `value.in_state(State)`, where `value` is a `component`.
-    pub(super) fn in_state(&mut self, value: ExprId, component: TypeDefId, written: &ast::Arguments, span: Span) -> ExprId {
+    pub(super) fn in_state(
+        &mut self,
+        value: ExprId,
+        component: TypeDefId,
+        written: &ast::Arguments,
+        span: Span,
+    ) -> ExprId {
         let name = match written.list[..] {
             [ast::Argument { name: None, value }] if let Syntax::Name(symbol) = self.ast[value].kind => {
                 ast::Name { symbol, span: self.ast[value].span }
             }
-            _ => return self.fail(Code::InvalidArgument, written.span, "`in_state` takes the name of a state, as in `in_state(Idle)`"),
+            _ => {
+                return self.fail(
+                    Code::InvalidArgument,
+                    written.span,
+                    "`in_state` takes the name of a state, as in `in_state(Idle)`",
+                );
+            }
         };
         let Some(state) = self.resolution.state_named(component, name) else { return self.invalid(span) };
         let value = self.convert(value, self.program[component].ty);
@@ -87,19 +109,30 @@ impl Checker<'_> {
     pub(super) fn call_super(&mut self, arguments: &Arguments) -> ExprId {
         let span = arguments.span;
         let BodyOwner::Handler(handler) = self.owner else {
-            let error = Diagnostic::new(Code::InvalidSuper, span, "`super()` runs a replaced handler, and this is not one");
-            self.report(error.with_help("a replaced method is called as `super.name()`; a base class is built by itself"));
+            let error =
+                Diagnostic::new(Code::InvalidSuper, span, "`super()` runs a replaced handler, and this is not one");
+            self.report(
+                error.with_help("a replaced method is called as `super.name()`; a base class is built by itself"),
+            );
             return self.abandon(arguments);
         };
         if let Some(&(_, Operand::Written(first))) = arguments.list.first() {
-            self.error(Code::InvalidSuper, self.ast[first].span, "`super()` takes no arguments; it passes on the handler's own");
+            self.error(
+                Code::InvalidSuper,
+                self.ast[first].span,
+                "`super()` takes no arguments; it passes on the handler's own",
+            );
             return self.abandon(arguments);
         }
         let Some((target, waits)) = self.replaced_handler(handler) else {
             if self.typing.is_damaged(self.program[self.program[handler].owner].ty) {
                 return self.invalid(span);
             }
-            return self.fail(Code::InvalidSuper, span, "this handler replaces no other, so `super()` has nothing to run");
+            return self.fail(
+                Code::InvalidSuper,
+                span,
+                "this handler replaces no other, so `super()` has nothing to run",
+            );
         };
         if waits {
             self.note_wait("the replaced handler", span);
@@ -109,7 +142,11 @@ impl Checker<'_> {
             let parameter = self.input(Input::Parameter(0), None, ty, span);
             Argument { parameter: 0, value: self.read(parameter, span) }
         });
-        self.add(ExprKind::Call(Box::new(Call { callee, arguments: Vec::from_iter(argument), waits })), Type::UNIT, span)
+        self.add(
+            ExprKind::Call(Box::new(Call { callee, arguments: Vec::from_iter(argument), waits })),
+            Type::UNIT,
+            span,
+        )
     }
 
     /// What `super()` runs in `handler`, and whether that may wait.
@@ -122,7 +159,8 @@ impl Checker<'_> {
         let (&Event::Message(message), Some(component)) = (event, self.state.and(self.host)) else { return None };
         let own = program.handler_for(component, event)?;
         let mut others = program.handlers.iter().filter(|(_, other)| other.event == *event);
-        let any_waits = others.any(|(id, other)| (id == own || program.descends_from(other.owner, component)) && waits(id));
+        let any_waits =
+            others.any(|(id, other)| (id == own || program.descends_from(other.owner, component)) && waits(id));
         Some((SuperTarget::ComponentHandler(message), any_waits))
     }
 }
