@@ -98,7 +98,8 @@ fn main() {
     println!("| bytes for a waiting task with three locals | {:.0} |", bytes_each("bg sleeper(i, 0.5, i + 1)"));
 
     let busy = "for _ in 0..100 { spawn { Ticker() } }";
-    for (what, statement) in [("sleeping tasks", "bg sleeper(i, 0.5, i)"), ("hookless components", "spawn { Point() }")] {
+    for (what, statement) in [("sleeping tasks", "bg sleeper(i, 0.5, i)"), ("hookless components", "spawn { Point() }")]
+    {
         let crowded = format!("{busy}\nfor i in 0..100_000 {{ {statement} }}");
         let [without, with] = race([started(busy), started(&crowded)], 20_000);
         println!("| a frame of 100 updates, with 100,000 {what} / without | {:.2} |", with / without);

@@ -42,6 +42,7 @@ pub mod outline;
 #[cfg(feature = "compiler")]
 mod package;
 mod program;
+mod scene;
 
 #[cfg(feature = "compiler")]
 pub use gambol_compiler::{
@@ -57,3 +58,4 @@ pub use self::outline::Outline;
 #[cfg(feature = "compiler")]
 pub use self::package::{Compiled, Package};
 pub use self::program::{Backend, LinkError, Program};
+pub use self::scene::{Scene, SceneError};

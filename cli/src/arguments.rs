@@ -37,6 +37,9 @@ pub struct Run {
     /// Take this many steps [default: until `main` has ended]
     #[arg(long, value_name = "N")]
     pub frames: Option<u64>,
+    /// Spawn the entities of this scene before `main` runs
+    #[arg(long, value_name = "FILE.json")]
+    pub scene: Option<PathBuf>,
     #[command(flatten)]
     pub world: WorldFlags,
     #[command(flatten)]

@@ -163,7 +163,7 @@ fn class_in(unit: &Unit, ty: TypeId) -> Option<&Class> {
 }
 
 /// The type of the value, if a field of type `ty` holds the slot of a shared field.
-fn shared_type(unit: &Unit, ty: TypeId) -> Option<TypeId> {
+pub(crate) fn shared_type(unit: &Unit, ty: TypeId) -> Option<TypeId> {
     let slot = class_in(unit, ty).filter(|class| matches!(class.role, Role::Slot { .. }))?;
     slot.fields.last().map(|value| value.ty)
 }
@@ -196,7 +196,7 @@ fn message(unit: &Unit, declared: &StructType) -> MessageOutline {
 }
 
 /// The name of `ty` without any module: `List<Team>` for `List<rules.Team>`.
-fn source_name(unit: &Unit, ty: TypeId) -> String {
+pub(crate) fn source_name(unit: &Unit, ty: TypeId) -> String {
     let qualified = type_name(unit, ty);
     qualified.split_inclusive(['<', '(', ' ']).map(Unit::short_name).collect()
 }

@@ -54,7 +54,9 @@ pub fn make_strict(text: &str) -> Checked<String> {
             _ => 1,
         };
         match byte {
-            b'/' if length > 1 => strict[at..at + length].iter_mut().filter(|it| **it != b'\n').for_each(|it| *it = b' '),
+            b'/' if length > 1 => {
+                strict[at..at + length].iter_mut().filter(|it| **it != b'\n').for_each(|it| *it = b' ')
+            }
             b'[' | b'{' if depth == DEEPEST => return refuse("arrays and objects are nested too deep here"),
             b'[' | b'{' => (depth, last_comma, after_value) = (depth + 1, None, false),
             b']' | b'}' => {
@@ -93,7 +95,8 @@ impl<'a> Node<'a> {
     pub fn root(strict: &'a str) -> Checked<Self> {
         let whole = Self { text: strict, offset: 0 };
         serde_json::from_str(strict).map(|root| whole.child(root)).map_err(|error| {
-            let line_start: usize = strict.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let line_start: usize =
+                strict.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let full = error.to_string();
             let cause = full.rsplit_once(" at line ").map_or(&*full, |(cause, _)| cause);
             let cause = if error.is_eof() { "the file ends too soon" } else { cause };

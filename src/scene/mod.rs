@@ -44,9 +44,11 @@ impl Scene {
         let file = path.as_ref().display().to_string();
         match std::fs::read(path) {
             Ok(bytes) => Self::from_bytes(file, &bytes),
-            Err(error) => {
-                Err(SceneError { file, place: None, message: format!("cannot read the scene: {}", files::reason(&error)) })
-            }
+            Err(error) => Err(SceneError {
+                file,
+                place: None,
+                message: format!("cannot read the scene: {}", files::reason(&error)),
+            }),
         }
     }
 
@@ -111,7 +113,9 @@ fn read(unit: &Unit, root: Node) -> Checked<(Vec<usize>, Vec<Blueprint>)> {
     if let Some(Member { value, .. }) = members.iter().find(|member| member.name == "version")
         && !(1..=VERSION).contains(&value.expect("a version number")?)
     {
-        return Err(value.refuse(format!("this scene is of a version that this Gambol cannot read; it reads {VERSION}")));
+        return Err(
+            value.refuse(format!("this scene is of a version that this Gambol cannot read; it reads {VERSION}"))
+        );
     }
     let [_, entities] = keyed(members, ["version", "entities"])?;
     let mut outlined = Vec::new();
@@ -149,7 +153,8 @@ impl<'a> Reader<'a> {
     fn new(unit: &'a Unit) -> Self {
         // An abstract base can be named too, to override the fields of a prefab's component that extends it.
         let is_component = |(_, class): &(_, &Class)| matches!(class.role, Role::Component(_));
-        let mut classes: Vec<_> = unit.classes.iter().filter(is_component).flat_map(|(id, _)| unit.lineage(id)).collect();
+        let mut classes: Vec<_> =
+            unit.classes.iter().filter(is_component).flat_map(|(id, _)| unit.lineage(id)).collect();
         classes.sort_unstable();
         classes.dedup();
         let components = classes.into_iter().filter(|&id| unit.classes[id].kind != ClassKind::Interface);
@@ -164,7 +169,8 @@ impl<'a> Reader<'a> {
 
     fn blueprint(&self, entity: Outlined) -> Checked<Blueprint> {
         let prefab = entity.prefab.map(|node| self.prefabs.find(node, &node.expect::<String>("the name of a prefab")?));
-        let entries = entity.components.map_or(Ok(Vec::new()), |node| node.members("an object of components by name"))?;
+        let entries =
+            entity.components.map_or(Ok(Vec::new()), |node| node.members("an object of components by name"))?;
         let mut components: Vec<(ClassId, _)> = Vec::new();
         for Member { name, key, value } in entries {
             let class = self.components.find(key, &name)?;
@@ -184,7 +190,8 @@ impl<'a> Reader<'a> {
         let field = match fields.iter().find(|field| field.name == name) {
             Some(field) if is_open(&field) => field,
             Some(_) => {
-                let message = format!("a scene cannot set `{name}` of `{owner}`, which is neither `@export` nor `shared`");
+                let message =
+                    format!("a scene cannot set `{name}` of `{owner}`, which is neither `@export` nor `shared`");
                 return Err(key.refuse(message));
             }
             None => {

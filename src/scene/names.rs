@@ -57,7 +57,9 @@ impl<T: Copy> Directory<T> {
             Some([(first, _), (second, _), ..]) if first != second => {
                 Err(place.refuse(format!("`{written}` could be `{first}` or `{second}`; write the one that is meant")))
             }
-            Some(_) => Err(place.refuse(format!("more than one {what} is called `{written}`; give them different names"))),
+            Some(_) => {
+                Err(place.refuse(format!("more than one {what} is called `{written}`; give them different names")))
+            }
             None => {
                 let in_the_same_form = |name: &&str| name.contains('.') == written.contains('.');
                 Err(unknown(place, what, written, self.entries.keys().map(String::as_str).filter(in_the_same_form)))

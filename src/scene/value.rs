@@ -99,7 +99,8 @@ impl Reader<'_> {
             Err(_) => (node.members("an object, or an array of pairs")?.into_iter())
                 .map(|member| {
                     let number = member.name.parse().ok().filter(|_| self.unit.types[key] == Type::Int);
-                    let key = number.map_or_else(|| self.value(key, member.key), |number| Ok(vec![Cell::Int(number)]))?;
+                    let key =
+                        number.map_or_else(|| self.value(key, member.key), |number| Ok(vec![Cell::Int(number)]))?;
                     Ok([key, self.value(value, member.value)?].concat())
                 })
                 .collect(),

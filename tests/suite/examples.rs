@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gambol::{Backend, CompileOptions, Headless, Package, Program, Scene, Settings, World};
 
-use crate::scripts::Recorder;
+use crate::recorder::Recorder;
 
 fn folder(name: &str) -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("examples").join(name)
@@ -14,7 +14,8 @@ fn programs(name: &str) -> [Program; 2] {
     let package = Package::open(folder(name)).unwrap();
     assert_eq!(package.check().to_string(), "");
     let bundle = package.compile(CompileOptions { tests: true, ..CompileOptions::default() }).unwrap().bundle;
-    [Backend::Interpreter, Backend::Jit].map(|backend| Program::link(bundle.clone(), backend, &Settings::default()).unwrap())
+    [Backend::Interpreter, Backend::Jit]
+        .map(|backend| Program::link(bundle.clone(), backend, &Settings::default()).unwrap())
 }
 
 /// What a world prints once `begin` has started something in it. Both back ends must agree, and nothing may fault.

@@ -3,6 +3,9 @@
 #![cfg(all(feature = "compiler", feature = "jit"))]
 
 mod diagnostics;
+mod examples;
 mod outline;
 mod packages;
+mod recorder;
+mod scenes;
 mod scripts;

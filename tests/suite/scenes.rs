@@ -2,7 +2,7 @@
 
 use gambol::{Backend, Collector, CompileOptions, Package, Program, Scene, Settings};
 
-use crate::scripts::Recorder;
+use crate::recorder::Recorder;
 
 const SOURCE: &str = r#"
 enum Shape { Dot, Circle(radius: float, label: string?) }
@@ -59,7 +59,8 @@ fn load(scene: impl AsRef<[u8]>) -> (String, Option<String>) {
 
 /// The refusal of a scene with a good entity and then `entity`, on its second line. Nothing may be left of either.
 fn refusal(entity: &str) -> String {
-    let (printed, refusal) = load(format!("{{\"entities\": [{{\"name\": \"first\", \"prefab\": \"Grunt\"}},\n{entity}]}}"));
+    let (printed, refusal) =
+        load(format!("{{\"entities\": [{{\"name\": \"first\", \"prefab\": \"Grunt\"}},\n{entity}]}}"));
     assert_eq!(printed, "none\nnone\n");
     refusal.unwrap()
 }
@@ -80,7 +81,9 @@ fn all_entities_are_built_before_any_is_created() {
 fn a_scene_loads_however_it_was_saved() {
     let loose = FAMILY.replace("]}", ", /* \"é\" */ ], // end\n}").replace("5}", "5.0,}");
     let utf16: Vec<u8> = format!("\u{FEFF}{FAMILY}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for saved in [format!("\u{FEFF}{}", loose.replace('\n', "\r\n")).into_bytes(), loose.replace('\n', "\r").into(), utf16] {
+    for saved in
+        [format!("\u{FEFF}{}", loose.replace('\n', "\r\n")).into_bytes(), loose.replace('\n', "\r").into(), utf16]
+    {
         assert_eq!(load(saved), load(FAMILY));
     }
 }

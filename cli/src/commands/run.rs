@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gambol::{Fault, Headless, Output, Program, Settings, StartError, World};
+use gambol::{Fault, Headless, Output, Program, Scene, Settings, StartError, World};
 
 use super::{as_bundle, compile, open, refuse, reject};
 use crate::arguments::Run;
@@ -18,10 +18,12 @@ pub fn run(arguments: &Run) -> Result<(), Status> {
             _ => return Err(refuse("this package has no `main.gam`; name the file to run")),
         },
     };
+    let scene = arguments.scene.as_ref().map(Scene::read).transpose().map_err(refuse)?;
     let settings = arguments.world.settings();
     let program = Program::link(bundle, arguments.world.backend(), &settings).map_err(refuse)?;
     let terminal = Terminal::default();
     let mut world = terminal.start(&program, &settings)?;
+    scene.map_or(Ok(()), |scene| scene.spawn(&mut world)).map_err(refuse)?;
     world.start_main();
     let headless = Headless { dt: arguments.world.dt, frames: arguments.frames };
     while headless.step(&mut world) {

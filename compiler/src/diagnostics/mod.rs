@@ -4,11 +4,10 @@
 //! short format prints nothing else. Labels, notes and help add to it.
 
 mod code;
-mod nearest;
 mod render;
 
 pub use code::{Code, Severity};
-pub use nearest::nearest;
+pub use gambol_bytecode::nearest;
 pub use render::{Format, Report};
 
 use crate::source::Span;

@@ -13,7 +13,7 @@ pub const FREE_WORK: u32 = 64;
 
 /// Makes every cycle spend fuel, given that the blocks will be put in `order`.
 pub fn insert_spends(graph: &mut Graph, order: &[BlockId]) {
-    graph.blocks.values_mut().iter_mut().for_each(|node| node.steps.retain(|step| !is_spend(step)));
+    let marks: Vec<_> = graph.blocks.ids().filter_map(|id| Some((id, graph.blocks[id].loop_site.take()?))).collect();
     let calls = graph.instructions().any(|instr| matches!(instr, Instr::Call { .. } | Instr::CallMethod { .. }));
     if !calls && !graph.has_cycle() && graph.size() <= FREE_WORK as usize {
         return;
@@ -28,14 +28,15 @@ pub fn insert_spends(graph: &mut Graph, order: &[BlockId]) {
         graph.blocks[block].exit.targets().for_each(|target| spends[target] |= placed[target]);
     }
     let sites = nearest_sites(graph, order);
-    for &block in order.iter().filter(|&&block| spends[block]) {
-        let instr = Instr::Spend { amount: work[loops.innermost[block]] };
-        graph.blocks[block].steps.insert(0, Step { instr, site: sites[block] });
+    let mut loop_sites = filled(&graph.blocks, None);
+    for (block, site) in marks.into_iter().filter(|&(block, _)| loops.depth[block] > 0) {
+        loop_sites[loops.innermost[block]].get_or_insert(site);
     }
-}
-
-fn is_spend(step: &Step) -> bool {
-    matches!(step.instr, Instr::Spend { .. })
+    for &block in order.iter().filter(|&&block| spends[block]) {
+        let own_loop = loops.innermost[block];
+        let (instr, site) = (Instr::Spend { amount: work[own_loop] }, loop_sites[own_loop].or(sites[block]));
+        graph.blocks[block].steps.insert(0, Step { instr, site });
+    }
 }
 
 /// For each loop, the steps and exits on the longest way through it, without those of inner loops.

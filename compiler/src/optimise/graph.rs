@@ -7,7 +7,7 @@
 //!   for what is known, or has to be done, on that edge alone.
 
 use gambol_bytecode::arithmetic::Word;
-use gambol_bytecode::{Block, BlockId, Exit, Function, Id, Instr, Literal, Reg, Regs, Scalar, Step, Table};
+use gambol_bytecode::{Block, BlockId, Exit, Function, Id, Instr, Literal, Reg, Regs, Scalar, SiteId, Step, Table};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -26,6 +26,9 @@ pub struct Node {
     pub exit: Exit,
     /// What a `Jump` gives to the parameters of its target.
     pub arguments: Regs,
+    /// The loop of the source that each pass through this block belongs to. Outside the graph it is the site of a
+    /// `Spend`, which as a step would stand in the way of every pass.
+    pub loop_site: Option<SiteId>,
 }
 
 /// The registers of a graph.
@@ -102,7 +105,7 @@ impl Values {
 impl Node {
     /// A block that does nothing but leave by `exit`.
     pub fn leaving_by(exit: Exit) -> Self {
-        Self { parameters: Regs::new(), steps: Vec::new(), exit, arguments: Regs::new() }
+        Self { parameters: Regs::new(), steps: Vec::new(), exit, arguments: Regs::new(), loop_site: None }
     }
 
     /// Where this goes, if it ends in a `Jump`.
@@ -148,7 +151,10 @@ impl Graph {
     /// Takes the registers and blocks out of `function`.
     pub fn take_from(function: &mut Function) -> Self {
         let types = std::mem::take(&mut function.registers);
-        let node = |Block { steps, exit }| Node { steps, ..Node::leaving_by(exit) };
+        let node = |Block { mut steps, exit }| {
+            let spends = steps.extract_if(.., |step| matches!(step.instr, Instr::Spend { .. }));
+            Node { loop_site: spends.last().and_then(|spend| spend.site), steps, ..Node::leaving_by(exit) }
+        };
         let mut graph = Self {
             blocks: std::mem::take(&mut function.blocks).into_values().into_iter().map(node).collect(),
             values: Values { literals: filled(&types, None), types, constants: FxHashMap::default() },
@@ -165,6 +171,7 @@ impl Graph {
         let mut registers = Table::default();
         let block = |mut node: Node| {
             node.rename(|reg| *new_regs[reg].get_or_insert_with(|| registers.push(self.values.types[reg])));
+            node.steps.extend(node.loop_site.map(|site| Step { instr: Instr::Spend { amount: 0 }, site: Some(site) }));
             Block { steps: node.steps, exit: node.exit }
         };
         function.blocks = self.blocks.into_values().into_iter().map(block).collect();

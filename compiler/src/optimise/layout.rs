@@ -13,7 +13,8 @@ pub fn bypass_empty_blocks(graph: &mut Graph) {
         let mut exit = std::mem::replace(&mut graph.blocks[id].exit, Exit::Unreachable);
         for target in exit.targets_mut().filter(|target| **target > id) {
             let node = &graph.blocks[*target];
-            *target = node.jump_target().filter(|_| node.steps.is_empty()).unwrap_or(*target);
+            *target =
+                node.jump_target().filter(|_| node.steps.is_empty() && node.loop_site.is_none()).unwrap_or(*target);
         }
         let exit = match exit {
             Exit::Branch { then, otherwise, .. } if then == otherwise => Exit::Jump(then),

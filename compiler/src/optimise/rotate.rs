@@ -4,7 +4,7 @@
 
 use gambol_bytecode::{BlockId, Exit};
 
-use super::graph::Graph;
+use super::graph::{Graph, Node};
 use super::shape::{Dominators, Loops};
 use super::tidy::append;
 
@@ -30,7 +30,7 @@ pub fn rotate_loops(graph: &mut Graph) -> bool {
     let chosen: Vec<_> = (graph.blocks.iter())
         .filter(|&(id, node)| loops.is_header(id) && node.steps.len() <= TEST_STEPS)
         .filter(|&(header, _)| ends_loop(header, header) && !is_tested_last(header))
-        .filter_map(|(header, node)| Some((dominators.preheader(header)?, node.clone())))
+        .filter_map(|(header, node)| Some((dominators.preheader(header)?, Node { loop_site: None, ..node.clone() })))
         .collect();
     let rotated = !chosen.is_empty();
     chosen.into_iter().for_each(|(preheader, test)| append(&mut graph.blocks[preheader], test));

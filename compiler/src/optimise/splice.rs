@@ -20,8 +20,8 @@ pub fn splice(graph: &mut Graph, mut chosen: Vec<CallSite>, sites: &mut Table<Si
     let block_count = graph.blocks.len();
     for calls in chosen.chunk_by(|a, b| a.block == b.block) {
         let mut current = calls[0].block;
-        let Node { parameters, steps, exit, arguments } = graph.remove(current);
-        graph.blocks[current].parameters = parameters;
+        let Node { parameters, steps, exit, arguments, loop_site } = graph.remove(current);
+        (graph.blocks[current].parameters, graph.blocks[current].loop_site) = (parameters, loop_site);
         let mut calls = calls.iter().peekable();
         for (position, step) in steps.into_iter().enumerate() {
             match calls.next_if(|call| call.position == position) {
@@ -48,6 +48,7 @@ fn expand(graph: &mut Graph, current: BlockId, call: Step, callee: &Graph, chain
     for node in &mut nodes {
         node.rename(|reg| *new_regs[reg].get_or_insert_with(|| graph.values.adopt(&callee.values, reg)));
         node.steps.iter_mut().for_each(|step| step.site = chains.called_from(step.site, call.site));
+        node.loop_site = node.loop_site.and_then(|site| chains.called_from(Some(site), call.site));
     }
 
     if let [Node { steps, exit: Exit::Return(returned), .. }] = &mut nodes[..] {

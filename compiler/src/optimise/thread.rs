@@ -34,10 +34,8 @@ pub fn thread_jumps(graph: &mut Graph, context: Context) -> bool {
         for &source in sources {
             let outcome = outcome(graph, source, test, context);
             if outcome.is_some() || is_bare {
-                let Node { parameters, steps, exit, arguments } = &graph.blocks[test];
-                let exit = outcome.map_or_else(|| exit.clone(), Exit::Jump);
-                let copy =
-                    Node { parameters: parameters.clone(), steps: steps.clone(), exit, arguments: arguments.clone() };
+                let original = graph.blocks[test].clone();
+                let copy = Node { exit: outcome.map_or(original.exit, Exit::Jump), ..original };
                 append(&mut graph.blocks[source], copy);
                 threaded = true;
             }

@@ -41,6 +41,7 @@ pub fn tidy(graph: &mut Graph) -> bool {
 pub fn append(node: &mut Node, next: Node) {
     node.steps.extend(next.parameters.iter().zip(&node.arguments).map(|(&parameter, &given)| copy(parameter, given)));
     node.steps.extend(next.steps);
+    node.loop_site = node.loop_site.or(next.loop_site);
     (node.exit, node.arguments) = (next.exit, next.arguments);
 }
 

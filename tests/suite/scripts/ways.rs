@@ -1,11 +1,10 @@
 //! The ways to run a case, all of which have to agree.
 
-use std::sync::{Arc, Mutex};
-
-use gambol::{Backend, Bundle, Collector, CompileOptions, Fault, FaultKind, Output, Package, Program};
+use gambol::{Backend, Bundle, Collector, CompileOptions, Fault, FaultKind, Package, Program};
 
 use super::case::Case;
 use super::is_picked;
+use crate::recorder::{Recorder, Transcript};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Code {
@@ -81,32 +80,14 @@ fn comparable(faults: &[Fault], spends_alike: bool) -> String {
     faults.iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 
-#[derive(Default)]
-struct Transcript {
-    printed: String,
-    faults: Vec<Fault>,
-}
-
-struct Recorder(Arc<Mutex<Transcript>>);
-
-impl Output for Recorder {
-    fn print(&mut self, line: &str) {
-        self.0.lock().unwrap().printed.extend([line, "\n"]);
-    }
-
-    fn fault(&mut self, fault: Fault) {
-        self.0.lock().unwrap().faults.push(fault);
-    }
-}
-
 fn run(case: &Case, bundle: Bundle, backend: Backend, collector: Collector) -> Result<Transcript, String> {
     let mut settings = case.settings.clone();
     (settings.collector, settings.check_invariants) = (collector, collector != Collector::Paced);
     let program = Program::link(bundle, backend, &settings).map_err(|error| error.to_string())?;
-    let transcript = Arc::new(Mutex::new(Transcript::default()));
-    if let Ok(mut world) = program.start(&settings, Recorder(Arc::clone(&transcript))) {
+    let recorder = Recorder::default();
+    if let Ok(mut world) = program.start(&settings, recorder.clone()) {
         world.start_main();
         while case.headless.step(&mut world) {}
     }
-    Ok(std::mem::take(&mut transcript.lock().unwrap()))
+    Ok(recorder.take())
 }

@@ -233,8 +233,9 @@ impl<'a> Checker<'a> {
     /// Whether the body has a `self`.
     fn has_receiver(&self) -> bool {
         match self.owner {
-            BodyOwner::Function(function) => self.program[function].receiver != Receiver::None,
-            BodyOwner::ParameterDefault(function, _) => self.program[function].receiver == Receiver::Plain,
+            BodyOwner::Function(function) | BodyOwner::ParameterDefault(function, _) => {
+                self.program[function].receiver != Receiver::None
+            }
             BodyOwner::FieldDefault(..) => self.state.is_some(),
             BodyOwner::Init(_) | BodyOwner::Handler(_) => true,
             _ => false,

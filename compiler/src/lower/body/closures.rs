@@ -72,7 +72,7 @@ impl BodyLowering<'_, '_> {
     fn departure_box(&mut self, leave: Leave) -> ClassId {
         self.code.lowering.class(match leave {
             Leave::Return => ClassKey::Variable(self.source.program.types.optional(self.result)),
-            Leave::Goto(host) => ClassKey::Transition(host),
+            Leave::Goto(host, _) => ClassKey::Transition(host),
         })
     }
 
@@ -180,9 +180,11 @@ impl BodyLowering<'_, '_> {
 
     fn end_branch(&mut self, object: Reg, class: ClassId) {
         self.code.give(&[]);
-        for Departure { leave, block, carried } in std::mem::take(&mut self.departures) {
+        for (position, Departure { leave, block, carried }) in
+            std::mem::take(&mut self.departures).into_iter().enumerate()
+        {
             let (box_class, ty) = (self.departure_box(leave), self.carried_type(leave));
-            let name = if leave == Leave::Return { "#return" } else { "#goto" };
+            let name = if leave == Leave::Return { "#return".to_owned() } else { format!("#goto{}", position + 1) };
             let field = fixed_field(name, self.code.lowering.object_type(box_class));
             let place = self.code.lowering.add_field(class, field);
             self.code.lowering.check_class(class);

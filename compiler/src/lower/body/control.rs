@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::BodyLowering;
 use crate::hir::{ExprId, ExprKind, Goto, Owner, Statement, Type, TypeDefId, UnaryOp, Value};
 use crate::lower::imports::Primitive;
+use crate::source::Span;
 use crate::stack::with_room;
 
 /// A pending `defer` block.
@@ -33,8 +34,9 @@ pub(super) struct Loop {
 pub(super) enum Leave {
     /// Carries the result.
     Return,
-    /// Carries the arguments of `state_goto`, for the states of this component.
-    Goto(TypeDefId),
+    /// Carries the arguments of `state_goto`, for the states of this component. Each `goto` has a way of its own, so
+    /// that a stack trace can point at it.
+    Goto(TypeDefId, Span),
 }
 
 /// Where all the ways out of one kind meet, once the `defer` blocks have run.
@@ -165,7 +167,7 @@ impl BodyLowering<'_, '_> {
     pub(super) fn carried_type(&mut self, leave: Leave) -> TypeId {
         match leave {
             Leave::Return => self.code.lowering.type_id(self.result),
-            Leave::Goto(host) => self.code.lowering.transition_type(host),
+            Leave::Goto(host, _) => self.code.lowering.transition_type(host),
         }
     }
 
@@ -199,7 +201,7 @@ impl BodyLowering<'_, '_> {
             Owner::State(_, record) => self.scalar(record),
             _ => self.code.zeros(&[self.code.scalar_of(target).zeroable()])[0],
         };
-        self.depart(Leave::Goto(host), &[component, from, target]);
+        self.depart(Leave::Goto(host, self.code.lowering.span), &[component, from, target]);
     }
 
     /// Ends a function that is no branch, where its code ends with `value` and at its departures.
@@ -210,7 +212,7 @@ impl BodyLowering<'_, '_> {
             self.code.enter(block);
             let result = match leave {
                 Leave::Return => carried,
-                Leave::Goto(_) => self.code.call_primitive(Primitive::STATE_GOTO, &carried),
+                Leave::Goto(_, span) => self.at(span, |walk| walk.code.call_primitive(Primitive::STATE_GOTO, &carried)),
             };
             self.code.give(&[&result, stored_back].concat());
         }

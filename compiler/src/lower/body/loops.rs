@@ -58,6 +58,7 @@ impl BodyLowering<'_, '_> {
     pub(super) fn while_loop(&mut self, condition: ExprId, body: ExprId) {
         self.in_loop(|walk, this| {
             walk.code.fall_into(this.next);
+            walk.mark_pass();
             walk.require(condition, this.done);
             walk.loop_body(this, body);
         });
@@ -71,6 +72,7 @@ impl BodyLowering<'_, '_> {
             }
             let top = walk.code.new_block();
             walk.code.fall_into(top);
+            walk.mark_pass();
             let item = walk.next_item(sequence, cursor, pattern, this);
             walk.destructure(pattern, &item, None);
             walk.loop_body(this, body);
@@ -88,6 +90,11 @@ impl BodyLowering<'_, '_> {
         emit(self, this);
         self.code.landmark = outer;
         self.code.enter(this.done);
+    }
+
+    /// Tells the optimiser where to report fuel that this loop spends, even if none of its code is left.
+    fn mark_pass(&mut self) {
+        self.code.emit(Instr::Spend { amount: 0 });
     }
 
     fn loop_body(&mut self, this: Loop, body: ExprId) {

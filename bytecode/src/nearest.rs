@@ -1,4 +1,5 @@
-//! Finds the name that a misspelt one stands for.
+//! Finds the name that a misspelt one stands for. It is here because a game without the compiler needs it too,
+//! for the names in scenes.
 
 /// Longer names are not compared, since the cost grows with the square of the length.
 const LONGEST_COMPARED: usize = 64;
