@@ -67,6 +67,33 @@ pub(crate) fn load(modules: &dyn Modules, library: Library<'_>, report: &mut Rep
     is_complete.then_some(Input { modules: parsed, entry, names, unloaded_modules })
 }
 
+/// A program together with every module of the library, imported or not.
+pub(crate) struct WithWholeLibrary<'a>(pub &'a dyn Modules, pub Library<'a>);
+
+impl Modules for WithWholeLibrary<'_> {
+    fn entry(&self) -> Option<&str> {
+        self.0.entry()
+    }
+
+    fn roots(&self) -> Vec<String> {
+        let optional =
+            self.1.iter().map(|&(path, _)| path).filter(|path| !is_core(path) && self.0.read(path).is_none());
+        self.0.roots().into_iter().chain(optional.map(str::to_owned)).collect()
+    }
+
+    fn read(&self, module: &str) -> Option<ModuleFile<'_>> {
+        self.0.read(module)
+    }
+
+    fn qualifier<'a>(&self, importer: &'a str, imported: &str) -> Option<&'a str> {
+        self.0.qualifier(importer, imported)
+    }
+
+    fn known(&self, missing: &[String]) -> Vec<String> {
+        self.0.known(missing)
+    }
+}
+
 fn is_core(library_path: &str) -> bool {
     library_path.starts_with("core.")
 }

@@ -4,7 +4,7 @@ use gambol_bytecode::Unit;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostics::{Code, Diagnostic, Report};
-use crate::modules::{self, Modules};
+use crate::modules::{self, Modules, WithWholeLibrary};
 use crate::source::{SourceMap, Span};
 use crate::{lower, optimise};
 
@@ -47,6 +47,15 @@ pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) ->
 }
 
 fn translate(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
+    let (unit, report) = run_stages(modules, library, tests);
+    // An unknown name may only lack its import, and a module that nothing imports has not been read.
+    if report.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::UnknownName && diagnostic.fixes.is_empty()) {
+        return run_stages(&WithWholeLibrary(modules, library), library, tests);
+    }
+    (unit, report)
+}
+
+fn run_stages(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
     let mut report = Report::default();
     let unit = modules::load(modules, library, &mut report).and_then(|input| {
         let analysis = crate::check::analyse(input);

@@ -58,7 +58,7 @@ impl<T: Copy> Directory<T> {
                 Err(place.refuse(format!("`{written}` could be `{first}` or `{second}`; write the one that is meant")))
             }
             Some(_) => {
-                Err(place.refuse(format!("more than one {what} is called `{written}`; give them different names")))
+                Err(place.refuse(format!("there is more than one {what} `{written}`; give them different names")))
             }
             None => {
                 let in_the_same_form = |name: &&str| name.contains('.') == written.contains('.');

@@ -34,7 +34,7 @@ impl Reader<'_> {
             &Type::Map(key, value) => Cell::Collection(self.entries(key, value, node)?),
             Type::Task | Type::Object(_) => {
                 let name = crate::outline::source_name(self.unit, ty);
-                return Err(node.refuse(format!("a scene cannot write a `{name}`")));
+                return Err(node.refuse(format!("a scene cannot write a value of type `{name}`")));
             }
         };
         Ok(vec![cell])
@@ -63,7 +63,7 @@ impl Reader<'_> {
     /// `"Dot"`, or `{"Circle": {"radius": 2}}`.
     fn variant(&self, ty: TypeId, declared: &EnumType, node: Node) -> Checked<Vec<Cell>> {
         let title = Unit::short_name(&declared.name);
-        let wanted = format!("the name of a `{title}`");
+        let wanted = format!("the name of a variant of `{title}`");
         let (written, place, payload) = match node.get::<String>() {
             Some(name) => (name, node, None),
             None => match <[_; 1]>::try_from(node.members(&wanted)?) {
@@ -122,7 +122,7 @@ fn number(node: Node) -> Checked<f64> {
 
 fn vector(kind: VectorKind, node: Node) -> Checked<Cell> {
     let fewest = if kind == VectorKind::Color { 3 } else { kind.lanes() };
-    let wanted = format!("a `{}`, as an array of {} numbers", kind.name(), kind.lanes());
+    let wanted = format!("one `{}`, as an array of {} numbers", kind.name(), kind.lanes());
     // A colour without its last lane is opaque.
     let mut lanes = [0, 0, 0, 1f32.to_bits()];
     for (lane, item) in lanes.iter_mut().zip(sized_array(node, fewest..=kind.lanes(), &wanted)?) {

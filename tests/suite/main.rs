@@ -3,7 +3,9 @@
 #![cfg(all(feature = "compiler", feature = "jit"))]
 
 mod diagnostics;
+mod docs;
 mod examples;
+mod limits;
 mod outline;
 mod packages;
 mod recorder;

@@ -108,11 +108,11 @@ impl Analysis {
             Bound::Number => "is not a number".to_owned(),
             Bound::Message => "is not a message".to_owned(),
             Bound::Attached => "is not a component or an interface".to_owned(),
-            Bound::Type(wanted) => format!("is not a `{}`", program.type_text(wanted)),
+            Bound::Type(wanted) => format!("does not meet the bound `{}`", program.type_text(wanted)),
         };
         let mut message = format!("`{shown}` {lack}");
         if obstacle != demand.ty {
-            message += &format!(", since it holds a `{}`", program.type_text(obstacle));
+            message += &format!(", since it holds `{}`", program.type_text(obstacle));
         }
         if let DemandSource::Parameter { of, .. } = demand.source {
             let user = match of {
@@ -122,7 +122,7 @@ impl Analysis {
                 Within::Type(def) if program.named(program[def].ty).is_some() => Some(Definition::Type(def)),
                 _ => None,
             };
-            message.extend(user.map(|user| format!("; {} needs that", resolution.describe(user))));
+            message.extend(user.map(|user| format!(", which {} needs", resolution.describe(user))));
         }
         let error = Diagnostic::new(Code::UnsatisfiedBound, demand.span, message);
         let missing = match bound {

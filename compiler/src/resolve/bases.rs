@@ -155,11 +155,7 @@ impl Resolver {
             Some(&known) if known == interface => return true,
             Some(&known) => {
                 let (first, second) = (program.type_text(known), program.type_text(interface));
-                Diagnostic::new(
-                    Code::InvalidBase,
-                    span,
-                    format!("`{name}` cannot be both a `{first}` and a `{second}`"),
-                )
+                Diagnostic::new(Code::InvalidBase, span, format!("`{name}` cannot be both `{first}` and `{second}`"))
             }
             None if known.len() >= MAX_INTERFACES => {
                 let message = format!("`{name}` has more than {MAX_INTERFACES} interfaces");

@@ -210,7 +210,7 @@ impl Checker<'_> {
             self.error(
                 Code::InvalidArgument,
                 span,
-                format!("a `{}` takes {takes}, but is given {given}", self.show(ty)),
+                format!("this `{}` takes {takes}, but is given {given}", self.show(ty)),
             );
             return self.abandon(arguments);
         }

@@ -210,7 +210,7 @@ impl Checker<'_> {
                 let error = Diagnostic::new(
                     Code::ImpossibleTest,
                     span,
-                    format!("a `{}` is never a `{}`", self.show(ty), self.show(target)),
+                    format!("a value of type `{}` can never be `{}`", self.show(ty), self.show(target)),
                 );
                 self.report(match (ty, target) {
                     (Type::INT | Type::FLOAT, Type::INT | Type::FLOAT) => {
