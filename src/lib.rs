@@ -56,6 +56,6 @@ pub use self::bundle::{Bundle, BundleError};
 pub use self::headless::Headless;
 pub use self::outline::Outline;
 #[cfg(feature = "compiler")]
-pub use self::package::{Compiled, Package};
+pub use self::package::{Compiled, Package, Reformatted};
 pub use self::program::{Backend, LinkError, Program};
 pub use self::scene::{Scene, SceneError};

@@ -26,6 +26,8 @@ pub enum Command {
     Build(Build),
     /// Run the `test` blocks, each in a fresh world
     Test(Test),
+    /// Format source files in place
+    Fmt(Fmt),
     /// List components, exported fields, messages and prefabs
     Inspect(Inspect),
 }
@@ -82,6 +84,15 @@ pub struct Test {
     pub world: WorldFlags,
     #[command(flatten)]
     pub compiler: CompilerFlags,
+}
+
+#[derive(Args)]
+pub struct Fmt {
+    /// `.gam` files or package folders [default: the package around the current folder]
+    pub paths: Vec<PathBuf>,
+    /// Change nothing, and fail if any file would change
+    #[arg(long)]
+    pub check: bool,
 }
 
 #[derive(Args)]

@@ -32,6 +32,7 @@ fn main() {
         Command::Check(arguments) => commands::check(&arguments),
         Command::Build(arguments) => commands::build(&arguments),
         Command::Test(arguments) => commands::test(&arguments),
+        Command::Fmt(arguments) => commands::format(&arguments),
         Command::Inspect(arguments) => commands::inspect(&arguments),
     };
     outcome.err().unwrap_or(Status::Success).exit()

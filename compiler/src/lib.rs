@@ -14,6 +14,7 @@
 
 pub mod check;
 pub mod diagnostics;
+mod format;
 pub mod hir;
 pub mod limits;
 pub mod lower;
@@ -25,5 +26,6 @@ pub mod source;
 mod stack;
 pub mod syntax;
 
+pub use format::format;
 pub use modules::{ModuleFile, Modules};
 pub use pipeline::{Library, Options, check, compile};

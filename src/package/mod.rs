@@ -1,6 +1,7 @@
 //! Source packages: which files make up a program, and what each is called as a module.
 
 mod folder;
+mod format;
 mod manifest;
 mod open;
 
@@ -14,6 +15,7 @@ use gambol_compiler::limits::MAX_FILE_BYTES;
 use gambol_compiler::source::Span;
 use gambol_compiler::{ModuleFile, Modules, Options};
 
+pub use self::format::Reformatted;
 use crate::Bundle;
 
 /// The module in which a package folder has its `main`.

@@ -5,6 +5,7 @@
 mod diagnostics;
 mod docs;
 mod examples;
+mod format;
 mod limits;
 mod outline;
 mod packages;

@@ -1,5 +1,6 @@
 //! The commands. Each reports its own trouble, and gives the status to end with unless all went well.
 
+mod format;
 mod run;
 mod test;
 
@@ -8,6 +9,7 @@ use std::path::Path;
 
 use gambol::{Bundle, CompileOptions, Format, Package, Report};
 
+pub use self::format::format;
 pub use self::run::run;
 pub use self::test::test;
 use crate::arguments::{Build, Check, FormatName, Inspect};

@@ -11,7 +11,7 @@ mod literal;
 mod parser;
 #[cfg(test)]
 mod tests;
-mod token;
+pub(crate) mod token;
 
 pub use lexer::is_name;
 
@@ -39,6 +39,11 @@ pub fn parse(file: FileId, text: &str, names: &mut Names, diagnostics: &mut Vec<
     }
     diagnostics.append(&mut found);
     tree
+}
+
+/// The tokens of `text`, with their brackets paired.
+pub(crate) fn tokens(file: FileId, text: &str) -> Vec<token::Token> {
+    layout::arrange(lexer::lex(file, text, &mut Vec::new()).0, text, &mut Vec::new())
 }
 
 /// Drops the errors that are only further signs of another on the same line.
