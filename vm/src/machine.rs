@@ -110,7 +110,7 @@ impl Machine {
     ///
     /// # Safety
     /// `arguments` are the words of the function's parameters, and `results` has room for its results.
-    #[inline]
+    #[inline(always)]
     pub(crate) unsafe fn call(&mut self, function: FunctionId, arguments: &[u64], results: &mut [u64]) -> Outcome {
         if self.unwinding.is_some() {
             return Err(Stop(()));
@@ -124,7 +124,7 @@ impl Machine {
     }
 
     /// Runs `work` as a call from the world. The outermost one gets fresh fuel, and is where every fault ends.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn as_world<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         if self.nesting == 0 {
             self.fuel = self.fuel_budget;

@@ -10,7 +10,7 @@
 
 use super::object::{LARGE, STATIC};
 use super::page::{self, Page, Swept};
-use super::{Heap, List, Map, Ref, Run, Shape, references_in};
+use super::{Heap, List, Map, Ref, Run, Shape, prefetch, references_in};
 use crate::link::{Program, TypeLayout};
 use crate::machine::Machine;
 
@@ -27,6 +27,10 @@ const WORK_PER_PAGE_SWEPT: usize = 128;
 const SLICE: usize = 256;
 /// The work after which a test mode gives way to pacing, since collecting a large heap every time would never end.
 const STRESS_WORK: usize = 40_000_000;
+
+/// In place of an element: the object has been reached, but not yet looked at or marked. By the time that it is, the
+/// processor has fetched it.
+const UNSEEN: usize = usize::MAX;
 
 /// When the collector runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,7 +50,8 @@ pub enum Collector {
 /// How far the current collection has got.
 pub(super) struct Cycle {
     mode: Collector,
-    /// Marked objects whose references have not been looked at, each with the element at which to go on.
+    /// Marked objects whose references have not been looked at, each with the element at which to go on, and objects
+    /// that are [`UNSEEN`].
     grey: Vec<(Ref, usize)>,
     /// How many records of the world's tables have been scanned, or `None` once all have.
     table_cursor: Option<usize>,
@@ -94,17 +99,25 @@ impl Heap {
     }
 
     /// Marks an object, and queues it to have its references marked.
-    #[inline]
+    #[inline(always)]
     pub fn shade(&mut self, object: Ref) {
-        let is_leaf = matches!(object.shape(), Shape::Text | Shape::Buffer);
-        if is_leaf {
-            self.mark_leaf(object);
-            // SAFETY: only strings and buffers lie outside pages.
-        } else if unsafe { page::mark(object) } {
+        if self.mark(object) {
             self.cycle.grey.push((object, 0));
         }
     }
 
+    /// Marks an object, and tells whether it has yet to be scanned.
+    #[inline(always)]
+    fn mark(&mut self, object: Ref) -> bool {
+        if matches!(object.shape(), Shape::Text | Shape::Buffer) {
+            self.mark_leaf(object);
+            return false;
+        }
+        // SAFETY: only strings and buffers lie outside pages.
+        unsafe { page::mark(object) }
+    }
+
+    #[inline(never)]
     fn mark_leaf(&mut self, object: Ref) {
         match object.extra() & (LARGE | STATIC) {
             // SAFETY: with neither flag, it lies in a page.
@@ -130,9 +143,26 @@ impl Heap {
         }
     }
 
-    /// Marks what one grey object refers to, or a slice of that, and gives the work done.
-    #[inline]
+    /// Queues the references of one value. Only scanning may, since nothing else is sure to queue a reference just once.
+    ///
+    /// # Safety
+    /// The value is live, and has its references at the word offsets `references`.
+    #[inline(always)]
+    unsafe fn reach(&mut self, value: *const u64, references: &[u32]) {
+        // SAFETY: as the caller says.
+        for object in unsafe { references_in(value, references) } {
+            prefetch(object.words());
+            self.cycle.grey.push((object, UNSEEN));
+        }
+    }
+
+    /// Queues what one grey object refers to, or a slice of that, and gives the work done.
+    #[inline(always)]
     fn scan(&mut self, program: &Program, object: Ref, from: usize) -> usize {
+        if from == UNSEEN && !self.mark(object) {
+            return 1;
+        }
+        let from = if from == UNSEEN { 0 } else { from };
         let (start, layout) = match object.shape() {
             Shape::Instance(class) => (object.words(), &program.class(class).value),
             Shape::Typed(ty) => match program.type_layout(ty) {
@@ -156,7 +186,7 @@ impl Heap {
             }
         };
         // SAFETY: the layout is that of the object's own shape.
-        unsafe { self.shade_values(start, 1, 0, &layout.references) };
+        unsafe { self.reach(start, &layout.references) };
         self.cycle.live += layout.words * 8;
         layout.words + 1
     }
@@ -180,10 +210,10 @@ impl Heap {
         if from + count < length {
             self.cycle.grey.push((owner, from + count));
         }
-        // SAFETY: the buffer holds `length` elements with this layout, after its header.
-        unsafe {
-            self.shade_values(buffer.words().add(1 + from * element.words), count, element.words, &element.references)
-        };
+        for index in from..from + count {
+            // SAFETY: the buffer holds `length` elements with this layout, after its header.
+            unsafe { self.reach(buffer.words().add(1 + index * element.words), &element.references) };
+        }
         4 + count * element.references.len()
     }
 

@@ -25,7 +25,7 @@ pub use self::collect::Collector;
 use self::collect::Cycle;
 pub(crate) use self::list::List;
 pub(crate) use self::map::Map;
-pub(crate) use self::object::{Ref, Shape, copy_words, references_in};
+pub(crate) use self::object::{Ref, Shape, copy_words, prefetch, references_in};
 use self::page::{Page, Pages};
 pub(crate) use self::text::{StaticStr, Str};
 use crate::FaultKind;

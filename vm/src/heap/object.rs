@@ -198,12 +198,25 @@ pub(crate) unsafe fn references_in(start: *const u64, references: &[u32]) -> imp
 pub(crate) unsafe fn copy_words(words: &[u64], target: *mut u64) {
     // SAFETY: as the caller says.
     unsafe {
-        match *words {
+        // The words have usually just been stored one by one, and a wider load of them would stall the processor.
+        let word = |source: &u64| std::ptr::read_volatile(source);
+        match words {
             [] => {}
-            [a] => target.write(a),
-            [a, b] => target.cast::<[u64; 2]>().write([a, b]),
-            [a, b, c] => target.cast::<[u64; 3]>().write([a, b, c]),
+            [a] => target.write(*a),
+            [a, b] => target.cast::<[u64; 2]>().write([word(a), word(b)]),
+            [a, b, c] => target.cast::<[u64; 3]>().write([word(a), word(b), word(c)]),
             _ => target.copy_from_nonoverlapping(words.as_ptr(), words.len()),
         }
     }
+}
+
+/// Tells the processor that what is at `address`, which may be any number, is about to be read.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    // SAFETY: a prefetch cannot fault, and every x86-64 processor has this one.
+    #[cfg(target_arch = "x86_64")]
+    unsafe {
+        std::arch::x86_64::_mm_prefetch(address.cast(), std::arch::x86_64::_MM_HINT_T0);
+    }
+    let _ = address;
 }

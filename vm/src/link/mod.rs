@@ -20,7 +20,7 @@ pub(crate) use self::imports::{Pattern, Signature};
 use self::layout::Layouts;
 pub use self::layout::{Allocation, CellLayout};
 pub(crate) use self::layout::{ClassLayout, KeyWord, MapLayout, PART_WORDS, TypeLayout};
-pub(crate) use self::roles::{ComponentInfo, Entry, Roles, StatesInfo};
+pub(crate) use self::roles::{ComponentInfo, Entry, Reception, Receptions, Roles, StatesInfo};
 use crate::heap::{StaticStr, Str};
 use crate::native::Natives;
 

@@ -1,7 +1,10 @@
 //! The world's view of each class: update order, and hooks and handlers with field positions turned into offsets.
 
+use std::num::NonZeroU32;
+use std::sync::OnceLock;
+
 use gambol_bytecode::world::{self, PhaseLoop, Role};
-use gambol_bytecode::{ClassId, FunctionId, Referent, Table, TypeId, Unit};
+use gambol_bytecode::{Class, ClassId, FunctionId, Referent, Table, TypeId, Unit};
 
 use super::layout::Layouts;
 
@@ -19,19 +22,32 @@ impl Entry {
     }
 }
 
-/// The message handlers of a component or a state.
-pub(crate) struct Handlers(Box<[(TypeId, Entry)]>);
+/// What one component or state class does with one type of message.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Reception {
+    pub handler: Option<Entry>,
+    /// For a component that has states, the word that holds the current record.
+    pub state_word: Option<NonZeroU32>,
+}
 
-impl Handlers {
-    fn new(unit: &Unit, handlers: &[world::Handler]) -> Self {
-        let mut sorted: Box<[_]> = handlers.iter().map(|it| (it.message, Entry::new(unit, it.function))).collect();
-        sorted.sort_by_key(|handler| handler.0);
-        Self(sorted)
-    }
-
+impl Reception {
+    /// Whether a component may have a handler, in some state.
     #[inline]
-    pub fn get(&self, message: TypeId) -> Option<Entry> {
-        self.0.binary_search_by_key(&message, |handler| handler.0).ok().map(|found| self.0[found].1)
+    pub fn is_possible(self) -> bool {
+        self.handler.is_some() || self.state_word.is_some()
+    }
+}
+
+/// The [`Reception`] of one type of message by each class, so that a `send` needs no search.
+pub(crate) struct Receptions {
+    first_class: u32,
+    by_class: Box<[Reception]>,
+}
+
+impl Receptions {
+    #[inline]
+    pub fn of(&self, class: ClassId) -> Reception {
+        self.by_class.get(class.0.wrapping_sub(self.first_class) as usize).copied().unwrap_or_default()
     }
 }
 
@@ -45,7 +61,6 @@ pub(crate) struct ComponentInfo {
     pub destroy: Option<Entry>,
     /// Fixed update, update, late update and draw.
     pub phases: [Option<PhaseLoop>; 4],
-    pub handlers: Handlers,
     /// Each `on changed`, with the words that hold the slots that it watches.
     pub watchers: Box<[(Box<[usize]>, Entry)]>,
     pub requirements: Box<[Requirement]>,
@@ -71,12 +86,13 @@ pub(crate) struct StatesInfo {
 pub(crate) struct StateInfo {
     pub enter: Option<Entry>,
     pub exit: Option<Entry>,
-    pub handlers: Handlers,
 }
 
 pub(crate) struct Roles {
     components: Table<ClassId, Option<Box<ComponentInfo>>>,
     states: Table<ClassId, Option<Box<StateInfo>>>,
+    /// Made for each type when it is first sent.
+    receptions: Table<TypeId, OnceLock<Receptions>>,
     /// The component classes, by rank.
     pub update_order: Vec<ClassId>,
     /// For each phase, the classes that take part in it, by rank.
@@ -92,7 +108,6 @@ impl Roles {
                 Role::State(state) => Some(Box::new(StateInfo {
                     enter: state.enter.map(|function| Entry::new(unit, function)),
                     exit: state.exit.map(|function| Entry::new(unit, function)),
-                    handlers: Handlers::new(unit, &state.handlers),
                 })),
                 _ => None,
             });
@@ -111,12 +126,33 @@ impl Roles {
             }
             components[class] = Some(Box::new(info));
         }
-        Self { components, states, update_order: ranked.iter().map(|entry| entry.0).collect(), phases }
+        let receptions = unit.types.table().ids().map(|_| OnceLock::new()).collect();
+        Self { components, states, receptions, update_order: ranked.iter().map(|entry| entry.0).collect(), phases }
     }
 
     #[inline]
     pub fn component(&self, class: ClassId) -> Option<&ComponentInfo> {
         self.components.get(class)?.as_deref()
+    }
+
+    #[inline]
+    pub fn receptions(&self, unit: &Unit, message: TypeId) -> &Receptions {
+        self.receptions[message].get_or_init(|| {
+            let reception = |(id, class): (ClassId, &Class)| {
+                let handlers = match &class.role {
+                    Role::Component(component) => &component.handlers[..],
+                    Role::State(state) => &state.handlers,
+                    _ => &[],
+                };
+                let handler = handlers.iter().find(|it| it.message == message).map(|it| Entry::new(unit, it.function));
+                let states = self.component(id).and_then(|info| info.states);
+                Reception { handler, state_word: states.and_then(|states| NonZeroU32::new(states.word as u32)) }
+            };
+            let all: Vec<_> = unit.classes.iter().map(reception).collect();
+            let first = all.iter().position(|reception| reception.is_possible()).unwrap_or(0);
+            let end = all.iter().rposition(|reception| reception.is_possible()).map_or(0, |last| last + 1);
+            Receptions { first_class: first as u32, by_class: all[first..end].into() }
+        })
     }
 
     #[inline]
@@ -155,7 +191,6 @@ fn component_info(
         start: component.start.map(entry),
         destroy: component.destroy.map(entry),
         phases: [fixed_update, update, late_update, draw],
-        handlers: Handlers::new(unit, &component.handlers),
         watchers: component.watchers.iter().map(watcher).collect(),
         requirements: component.requirements.iter().map(requirement).collect(),
         states: component.states.map(|states| {

@@ -170,11 +170,13 @@ fn component_state_name<'a>(call: &mut Call<'a>, Object(component): Object) -> O
     call.text(name)
 }
 
+#[inline(always)]
 fn state_goto(call: &mut Call, Object(component): Object, from: Option<Object>, Object(to): Object) -> Outcome {
     let component = call.machine.component(component)?;
     call.machine.goto(component, from.map(|record| record.0), to)
 }
 
+#[inline(always)]
 fn entity_send(call: &mut Call, id: EntityId, Cells(message): Cells<0>) -> Outcome {
     let ty = call.type_argument()?;
     // SAFETY: the words are a value of that type, and arguments are roots.

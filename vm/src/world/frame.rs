@@ -39,7 +39,7 @@ impl Machine {
         (0..fixed_steps).for_each(|_| self.run_phase(Phase::FixedUpdate));
         self.world.clocks.running_step = None;
         self.run_phase(Phase::Update);
-        sleepers.iter().for_each(|&ticket| self.wake(ticket, None));
+        self.wake_sleepers(&sleepers);
         self.world.schedule.recycle(sleepers);
         self.run_phase(Phase::LateUpdate);
         self.report_changes();

@@ -16,7 +16,7 @@ use super::slab::Record;
 use super::{Clock, EntityId, Index, Key, Owner, Part, Slab};
 use crate::fault::Outcome;
 use crate::heap::{Ref, copy_words};
-use crate::link::{ComponentInfo, Program, TypeLayout};
+use crate::link::{ComponentInfo, Program, Reception, Receptions, TypeLayout};
 use crate::machine::Machine;
 
 /// A message for a later frame.
@@ -56,30 +56,48 @@ impl Post {
 struct Message<'a> {
     ty: TypeId,
     words: &'a [u64],
+    receptions: &'a Receptions,
+}
+
+impl<'a> Message<'a> {
+    #[inline]
+    fn new(program: &'a Program, ty: TypeId, words: &'a [u64]) -> Self {
+        Self { ty, words, receptions: program.roles.receptions(program.unit(), ty) }
+    }
 }
 
 /// Whether a component of this class handles `message`, in any of its states.
-fn may_take(program: &Program, info: &ComponentInfo, message: TypeId) -> bool {
+fn may_take(program: &Program, info: &ComponentInfo, message: Message) -> bool {
     let records = info.states.into_iter().flat_map(|states| program.instances(states.class).iter());
-    let states = records.filter_map(|class| program.roles.state(class)).map(|state| &state.handlers);
-    states.chain([&info.handlers]).any(|handlers| handlers.get(message).is_some())
+    records.chain([info.class]).any(|class| message.receptions.of(class).handler.is_some())
 }
 
 impl Machine {
     /// # Safety
     /// `words` are a value of type `ty`, whose references the collector can see.
+    #[inline(always)]
     pub(crate) unsafe fn send(&mut self, id: EntityId, ty: TypeId, words: &[u64]) -> Outcome {
         let Some(entity) = self.living(id) else { return Ok(()) };
-        let (program, message) = (self.program, Message { ty, words });
-        let record = &self.world.entities[entity];
+        let (record, message) = (&self.world.entities[entity], Message::new(self.program, ty, words));
         if let Some(only) = record.first_part.filter(|first| first.next().is_none() && !record.may_have_listeners) {
             // With one recipient there is nothing to fix, sort or hold.
             self.handle(only, message);
             return Ok(());
         }
+        self.send_to_parts(id, entity, message)
+    }
+
+    #[inline(never)]
+    fn send_to_parts(&mut self, id: EntityId, entity: Index, message: Message) -> Outcome {
+        let (program, record) = (self.program, &self.world.entities[entity]);
         let has_listeners = record.may_have_listeners;
-        let takes = |info: &ComponentInfo| info.states.is_some() || info.handlers.get(ty).is_some();
-        let mut recipients: Parts = record.parts().filter(|part| part.info(program).is_some_and(takes)).collect();
+        let mut takers = record.parts().filter(|part| message.receptions.of(part.class()).is_possible());
+        let (first, second) = (takers.next(), takers.next());
+        if second.is_none() && !has_listeners {
+            first.into_iter().for_each(|only| _ = self.handle(only, message));
+            return Ok(());
+        }
+        let mut recipients: Parts = first.into_iter().chain(second).chain(takers).collect();
         recipients.sort_by_key(|part| part.info(program).map(|info| info.order));
         self.deliver(recipients, has_listeners.then_some(Event::Sent(id.to_word())), message)
     }
@@ -87,13 +105,13 @@ impl Machine {
     /// # Safety
     /// `words` are a value of type `ty`, whose references the collector can see.
     pub(crate) unsafe fn broadcast(&mut self, ty: TypeId, words: &[u64]) -> Outcome {
-        let (program, world) = (self.program, &mut self.world);
+        let (program, world, message) = (self.program, &mut self.world, Message::new(self.program, ty, words));
         let audience = world.post.audiences.entry(ty).or_insert_with(|| {
             let classes = program.roles.update_order.iter().filter_map(|&class| program.roles.component(class));
-            classes.filter(|info| may_take(program, info, ty)).map(|info| info.rank).collect()
+            classes.filter(|info| may_take(program, info, message)).map(|info| info.rank).collect()
         });
         let recipients: Parts = audience.iter().flat_map(|&rank| world.rosters.0[rank].components()).collect();
-        self.deliver(recipients, Some(Event::Broadcast(ty)), Message { ty, words })
+        self.deliver(recipients, Some(Event::Broadcast(ty)), message)
     }
 
     /// Runs the handlers of `recipients`, then resumes the tasks that were listening for `event` before the first ran.
@@ -148,16 +166,18 @@ impl Machine {
     }
 
     /// Runs the handler that a component has for a message now, and tells whether that consumed it.
-    #[inline]
+    #[inline(always)]
     fn handle(&mut self, component: Part, message: Message) -> bool {
-        let roles = &self.program.roles;
-        let Some(info) = component.info(self.program).filter(|_| component.is_alive()) else { return false };
-        let of_state = self.current_state(component).and_then(|record| {
-            Some((roles.state(record.class())?.handlers.get(message.ty)?, Owner::State(component, record)))
-        });
-        let handler = of_state.or_else(|| Some((info.handlers.get(message.ty)?, Owner::Component(component))));
+        let Reception { handler, state_word } = message.receptions.of(component.class());
+        // SAFETY: the linker found the word of this optional object.
+        let record = state_word.and_then(|word| unsafe { component.object().reference(word.get() as usize) });
+        let of_state = record
+            .and_then(|record| Some((message.receptions.of(record.class()).handler?, Owner::State(component, record))));
+        let Some((entry, owner)) = of_state.or(handler.map(|entry| (entry, Owner::Component(component)))) else {
+            return false;
+        };
         // SAFETY: the handler is its owner's own, for messages of this type.
-        handler.is_some_and(|(entry, owner)| unsafe { self.run_entry(entry, owner, message.words) })
+        component.is_alive() && unsafe { self.run_entry(entry, owner, message.words) }
     }
 
     fn box_message(&mut self, message: Message) -> Outcome<Ref> {
@@ -175,7 +195,8 @@ impl Machine {
     pub(crate) unsafe fn send_after(&mut self, id: EntityId, seconds: f64, ty: TypeId, words: &[u64]) -> Outcome {
         let due = self.world.clocks.after(Clock::Game, seconds).map_err(|why| self.fault(why))?;
         let Some(due) = due.filter(|_| self.living(id).is_some()) else { return Ok(()) };
-        let letter = Letter { recipient: id.to_word(), message: Some(self.box_message(Message { ty, words })?) };
+        let letter =
+            Letter { recipient: id.to_word(), message: Some(self.box_message(Message::new(self.program, ty, words))?) };
         let post = &mut self.world.post;
         post.sent += 1;
         post.queue.push(Reverse((due, post.sent, post.letters.insert(&mut self.heap, letter))));

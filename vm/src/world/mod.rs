@@ -8,6 +8,7 @@
 //! 3. Bookkeeping does not stop for a fault. While one that ends its callers is unwinding, scripts simply do not run.
 
 mod assembly;
+mod calendar;
 mod clock;
 mod ending;
 mod entity;

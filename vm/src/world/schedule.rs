@@ -5,11 +5,12 @@
 //! it is due, and cancelling takes constant time.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 
 use gambol_bytecode::TypeId;
 use rustc_hash::FxHashMap;
 
+use super::calendar::Calendar;
 use super::clock::Clocks;
 use super::{Clock, Index, Slab, Task};
 
@@ -40,11 +41,9 @@ pub(super) enum Event {
 #[derive(Default)]
 pub(super) struct Schedule {
     pub waits_begun: u64,
-    by_frame: BTreeMap<u64, Vec<Ticket>>,
+    by_frame: Calendar,
     by_time: [BinaryHeap<Reverse<(i64, Ticket)>>; 2],
     by_event: FxHashMap<Event, Vec<Ticket>>,
-    /// The last frame's list, kept for its capacity.
-    spare: Vec<Ticket>,
     /// How many tickets may have stopped being current since the queues were last cleaned.
     abandoned: usize,
 }
@@ -52,7 +51,7 @@ pub(super) struct Schedule {
 impl Schedule {
     #[inline]
     pub fn at_frame(&mut self, frame: u64, ticket: Ticket) {
-        self.by_frame.entry(frame).or_insert_with(|| std::mem::take(&mut self.spare)).push(ticket);
+        self.by_frame.add(frame, ticket);
     }
 
     pub fn at_time(&mut self, clock: Clock, due: i64, ticket: Ticket) {
@@ -77,7 +76,7 @@ impl Schedule {
 
     /// Takes the tickets that are due in this frame, in the order of waiting.
     pub fn take_due(&mut self, clocks: &Clocks) -> Vec<Ticket> {
-        let mut due = self.by_frame.remove(&clocks.frame).unwrap_or_default();
+        let mut due = self.by_frame.take(clocks.frame);
         for clock in [Clock::Game, Clock::Real] {
             let queue = &mut self.by_time[clock as usize];
             while queue.peek().is_some_and(|first| first.0.0 <= clocks.now(clock)) {
@@ -89,9 +88,8 @@ impl Schedule {
         due
     }
 
-    pub fn recycle(&mut self, mut list: Vec<Ticket>) {
-        list.clear();
-        self.spare = list;
+    pub fn recycle(&mut self, list: Vec<Ticket>) {
+        self.by_frame.recycle(list);
     }
 
     /// Notes that a waiting task has gone. Once such tickets could outnumber the current ones, they are cleaned out.
@@ -105,7 +103,7 @@ impl Schedule {
             tickets.retain(|ticket| ticket.is_current(tasks));
             !tickets.is_empty()
         };
-        self.by_frame.retain(|_, tickets| any_current(tickets));
+        self.by_frame.retain(|ticket| ticket.is_current(tasks));
         self.by_event.retain(|_, tickets| any_current(tickets));
         self.by_event.shrink_to_fit();
         self.by_time.iter_mut().for_each(|queue| queue.retain(|entry| entry.0.1.is_current(tasks)));
@@ -113,7 +111,7 @@ impl Schedule {
 
     /// Whether the passing of time alone will wake some task.
     pub fn has_alarms(&self, tasks: &Slab<Task>, game_time_passes: bool) -> bool {
-        let timed = self.by_time[usize::from(!game_time_passes)..].iter().flatten().map(|entry| &entry.0.1);
-        self.by_frame.values().flatten().chain(timed).any(|ticket| ticket.is_current(tasks))
+        let timed = self.by_time[usize::from(!game_time_passes)..].iter().flatten().map(|entry| entry.0.1);
+        self.by_frame.iter().map(|(_, ticket)| ticket).chain(timed).any(|ticket| ticket.is_current(tasks))
     }
 }

@@ -65,7 +65,7 @@ impl Machine {
         }
         self.holding(|machine| {
             machine.held.extend([component.object(), to]);
-            machine.leave_state(component);
+            machine.leave_state_of(component, states);
             if component.is_alive() {
                 // SAFETY: the record is of the field's class, and `enter` is one of its own hooks.
                 unsafe {
@@ -81,7 +81,13 @@ impl Machine {
     ///
     /// Either step may remove the component, which comes here again; the flags make sure that `on exit` runs once.
     pub(super) fn leave_state(&mut self, component: Part) {
-        let Some(states) = self.states_of(component) else { return };
+        if let Some(states) = self.states_of(component) {
+            self.leave_state_of(component, states);
+        }
+    }
+
+    #[inline(always)]
+    fn leave_state_of(&mut self, component: Part, states: StatesInfo) {
         component.set(Flag::Leaving, true);
         self.cancel_tasks_of(component, |task| task.belongs_to_state);
         if let Some(record) = self.current_state(component).filter(|_| !component.is(Flag::Exited)) {

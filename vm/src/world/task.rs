@@ -10,7 +10,7 @@ use super::part::Flag;
 use super::slab::Record;
 use super::task_runner::Start;
 use super::{Index, Key, Part};
-use crate::heap::Ref;
+use crate::heap::{Ref, copy_words};
 use crate::link::Entry;
 use crate::machine::Machine;
 
@@ -72,6 +72,18 @@ pub(crate) enum Owner {
     State(Part, Ref),
 }
 
+impl Owner {
+    /// What its hooks and handlers take first.
+    #[inline(always)]
+    fn receiver(self) -> Option<Ref> {
+        match self {
+            Self::World => None,
+            Self::Component(component) => Some(component.object()),
+            Self::State(_, record) => Some(record),
+        }
+    }
+}
+
 /// What the innermost call from the world is doing.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Activity {
@@ -100,7 +112,7 @@ impl Machine {
     ///
     /// # Safety
     /// The hook is one of the owner's own.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn run_hook(&mut self, hook: Option<Entry>, owner: Owner) {
         if let Some(hook) = hook {
             // SAFETY: as the caller says.
@@ -113,16 +125,34 @@ impl Machine {
     ///
     /// # Safety
     /// The entry takes the owner's component or record, if it has one, and then `rest`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn run_entry(&mut self, entry: Entry, owner: Owner, rest: &[u64]) -> bool {
-        let receiver = match owner {
-            Owner::World => None,
-            Owner::Component(component) => Some(component.object()),
-            Owner::State(_, record) => Some(record),
+        let mut arguments = [0; 4];
+        let Some(receiver) = owner.receiver().filter(|_| !entry.waits && rest.len() < arguments.len()) else {
+            // SAFETY: as the caller says.
+            return unsafe { self.run_any_entry(entry, owner, rest) };
         };
-        let mut arguments = SmallVec::<[u64; 8]>::new();
-        arguments.extend(receiver.map(Ref::to_word));
-        rest.iter().for_each(|&word| arguments.push(word));
+        arguments[0] = receiver.to_word();
+        // SAFETY: `rest` fits after the receiver. The caller vouches for the arguments, and an entry that does not wait
+        // gives nothing.
+        unsafe {
+            copy_words(rest, arguments.as_mut_ptr().add(1));
+            self.with_activity(
+                None,
+                #[inline(always)]
+                |machine| machine.call(entry.function, &arguments, &mut []),
+            )
+            .1
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::run_entry`].
+    #[inline(never)]
+    unsafe fn run_any_entry(&mut self, entry: Entry, owner: Owner, rest: &[u64]) -> bool {
+        let mut arguments = SmallVec::<[u64; 16]>::new();
+        owner.receiver().into_iter().for_each(|receiver| arguments.push(receiver.to_word()));
+        arguments.extend_from_slice(rest);
         if entry.waits {
             let task = self.create_task(owner, None);
             // SAFETY: the caller vouches for the arguments, and an entry that waits gives a frame.
@@ -133,7 +163,7 @@ impl Machine {
     }
 
     /// Runs `work` as a call from the world on behalf of `task`, and also tells whether it called `consume`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn with_activity<R>(&mut self, task: Option<Index>, work: impl FnOnce(&mut Self) -> R) -> (R, bool) {
         let outer = std::mem::replace(&mut self.world.activity, Activity { task, consumed: false });
         let result = self.as_world(work);

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::schedule::{Event, Ticket};
 use super::{Index, TaskId};
 use crate::fault::{Outcome, Stop};
-use crate::heap::Ref;
+use crate::heap::{Ref, prefetch};
 use crate::machine::Machine;
 
 /// The first call of a task that is a hook or handler, which has arguments in place of a closure.
@@ -40,8 +40,26 @@ impl Machine {
         }
     }
 
+    /// Wakes the tasks that are due in this frame. They lie all over memory, so each is fetched ahead of its turn: first
+    /// its record, and then the frame that the record leads to.
+    pub(super) fn wake_sleepers(&mut self, sleepers: &[Ticket]) {
+        const AHEAD: usize = 4;
+
+        for (position, &ticket) in sleepers.iter().enumerate() {
+            if let Some([next, .., last]) = sleepers.get(position + AHEAD..=position + 2 * AHEAD) {
+                let record: *const _ = &self.world.tasks[last.task];
+                prefetch(record);
+                prefetch(record.wrapping_add(1));
+                self.world.tasks[next.task].frame.into_iter().for_each(|frame| prefetch(frame.words()));
+            }
+            if self.end_wait(ticket, None) {
+                self.run_task_inline(ticket.task, None);
+            }
+        }
+    }
+
     /// Ends a wait, and tells whether the task is to run now.
-    #[inline]
+    #[inline(always)]
     fn end_wait(&mut self, ticket: Ticket, message: Option<Ref>) -> bool {
         if !ticket.is_current(&self.world.tasks) {
             return false;
@@ -64,10 +82,18 @@ impl Machine {
 
     /// Runs a task from one of its records until all of it waits or it ends, and then whoever joined it. Tells whether
     /// the first call used `consume`.
-    #[inline]
+    #[inline(never)]
     pub(super) fn run_task(&mut self, task: Index, start: Option<Start>) -> bool {
+        self.run_task_inline(task, start)
+    }
+
+    #[inline(always)]
+    fn run_task_inline(&mut self, task: Index, start: Option<Start>) -> bool {
         let mut joiners = Joiners::new();
-        let consumed = self.as_world(|machine| machine.drive(task, start, &mut joiners));
+        let consumed = self.as_world(
+            #[inline(always)]
+            |machine| machine.drive(task, start, &mut joiners),
+        );
         if !joiners.is_empty() {
             self.wake_joiners(joiners);
         }
@@ -87,7 +113,7 @@ impl Machine {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     fn drive(&mut self, task: Index, start: Option<Start>, joiners: &mut Joiners) -> bool {
         let root = self.root_of(task);
         self.task_mut(root).is_running = true;
@@ -144,37 +170,41 @@ impl Machine {
     }
 
     /// Runs one record until it pauses (`true`) or ends. Also tells whether it used `consume`.
-    #[inline]
+    #[inline(always)]
     fn take_turn(&mut self, task: Index, start: Option<Start>) -> (Outcome<bool>, bool) {
-        self.with_activity(Some(task), |machine| {
-            let record = machine.task_mut(task);
-            let (receiver, has_begun) = (record.frame.take(), std::mem::replace(&mut record.has_begun, true));
-            let mut frame = [0];
-            // SAFETY: `Start` vouches for its call. A record holds a `task()` before it begins and a frame afterwards,
-            // and the verifier has checked that both methods take nothing and give a frame.
-            let outcome = unsafe {
-                match (start, receiver, machine.program.unit().tasks) {
-                    (Some(start), ..) => machine.call(start.function, start.arguments, &mut frame),
-                    (None, Some(receiver), Some(TaskProtocol { start, resume, .. })) => {
-                        machine.call_method(if has_begun { resume } else { start }, receiver, &mut frame)
+        self.with_activity(
+            Some(task),
+            #[inline(always)]
+            |machine| {
+                let record = machine.task_mut(task);
+                let (receiver, has_begun) = (record.frame.take(), std::mem::replace(&mut record.has_begun, true));
+                let mut frame = [0];
+                // SAFETY: `Start` vouches for its call. A record holds a `task()` before it begins and a frame afterwards,
+                // and the verifier has checked that both methods take nothing and give a frame.
+                let outcome = unsafe {
+                    match (start, receiver, machine.program.unit().tasks) {
+                        (Some(start), ..) => machine.call(start.function, start.arguments, &mut frame),
+                        (None, Some(receiver), Some(TaskProtocol { start, resume, .. })) => {
+                            machine.call_method(if has_begun { resume } else { start }, receiver, &mut frame)
+                        }
+                        _ => Err(machine.fault("this task cannot be resumed")),
                     }
-                    _ => Err(machine.fault("this task cannot be resumed")),
+                };
+                if outcome.is_err() {
+                    machine.trace_waits(machine.world.tasks[task].parent);
+                    return Err(Stop(()));
                 }
-            };
-            if outcome.is_err() {
-                machine.trace_waits(machine.world.tasks[task].parent);
-                return Err(Stop(()));
-            }
-            // SAFETY: the result is a nullable frame.
-            let frame = unsafe { Ref::from_word(frame[0]) };
-            machine.task_mut(task).frame = frame;
-            Ok(frame.is_some())
-        })
+                // SAFETY: the result is a nullable frame.
+                let frame = unsafe { Ref::from_word(frame[0]) };
+                machine.task_mut(task).frame = frame;
+                Ok(frame.is_some())
+            },
+        )
     }
 
     /// # Safety
     /// The receiver has the method, which takes nothing else, and `results` has room for its results.
-    #[inline]
+    #[inline(always)]
     unsafe fn call_method(&mut self, method: MethodId, receiver: Ref, results: &mut [u64]) -> Outcome {
         let function = self.program.dispatch(method).function(receiver.class());
         // SAFETY: as the caller says.

@@ -11,7 +11,7 @@ use smallvec::smallvec;
 
 use super::waits::{Pause, Variable, Waits};
 use super::{Builder, Target, extract};
-use crate::lower::classes::{bare_class, fixed_field, mutable_field};
+use crate::lower::classes::{bare_class, mutable_field};
 use crate::lower::imports::Primitive;
 use crate::lower::routines::Routine;
 
@@ -46,16 +46,21 @@ impl Builder<'_, '_> {
             self.lowering.span = pause.span;
             let kept = self.kept_variables(&waits, pause, &liveness, &owners);
             let frame = self.define_frame(&waits, pause, kept);
-            self.emit_pause(&frame);
             frames.push(frame);
             if self.lowering.is_refused() {
                 return;
             }
         }
         let results = self.function.results.clone();
-        self.add_entry(&frames, waits.frames.resume, results, |code, frame, object| {
-            code.emit_resume(&waits, frame, object)
+        self.add_entry(&frames, waits.frames.resume, results, |code, frame, object, given| {
+            code.emit_resume(&waits, frame, object);
+            code.emit_pause(frame, Some(given).filter(|_| frame.pause.is_in_loop));
         });
+        // The function itself starts without a frame.
+        for frame in frames.iter().filter(|frame| frame.pause.is_in_loop) {
+            self.lowering.span = frame.pause.span;
+            self.emit_pause(frame, None);
+        }
 
         let (idle, busy): (Vec<_>, Vec<_>) =
             frames.into_iter().partition(|frame| frame.pause.callee.is_none() && frame.pause.cleanup.is_none());
@@ -63,7 +68,7 @@ impl Builder<'_, '_> {
             let nothing = self.lowering.routine(Routine::Nothing(waits.frames.cancel));
             self.lowering.unit.classes[frame.class].methods.push((waits.frames.cancel, nothing));
         }
-        self.add_entry(&busy, waits.frames.cancel, Vec::new(), |code, frame, object| {
+        self.add_entry(&busy, waits.frames.cancel, Vec::new(), |code, frame, object, _| {
             code.emit_cancel(&waits, frame, object)
         });
     }
@@ -103,7 +108,7 @@ impl Builder<'_, '_> {
     fn define_frame<'w>(&mut self, waits: &Waits, pause: &'w Pause, kept: Vec<Variable>) -> Frame<'w> {
         let callee = pause.callee.as_ref().map(|callee| self.lowering.object_type(callee.frames.class));
         let mut fields: Vec<Field> = callee.map(|ty| mutable_field("#callee", ty)).into_iter().collect();
-        fields.extend(kept.iter().map(|variable| fixed_field(&variable.name, variable.ty)));
+        fields.extend(kept.iter().map(|variable| mutable_field(&variable.name, variable.ty)));
         let class = Class {
             base: Some(waits.frames.class),
             fields,
@@ -114,10 +119,22 @@ impl Builder<'_, '_> {
         Frame { pause, class: self.lowering.add_class(class), kept }
     }
 
-    fn emit_pause(&mut self, frame: &Frame) {
+    /// Writes the block that pauses. Nothing else holds the frame that was `resumed`, so if that is of this same wait it
+    /// is filled again, and a loop that waits allocates nothing.
+    fn emit_pause(&mut self, frame: &Frame, resumed: Option<Reg>) {
+        self.function.blocks[frame.pause.block].steps.clear();
         self.enter(frame.pause.block);
         let callee = frame.pause.callee.as_ref().map(|callee| self.unwrap(callee.results[0]));
-        let object = self.new_object(frame.class, callee.into_iter().chain(frame.kept.iter().copied()).collect());
+        let cells: Regs = callee.into_iter().chain(frame.kept.iter().copied()).collect();
+        if let Some(resumed) = resumed {
+            let is_same_wait = self.is_instance(resumed, frame.class);
+            self.when(is_same_wait, |code| {
+                let object = code.cast(resumed, frame.class);
+                code.set_fields(object, 0, &cells);
+                code.give_frame(object);
+            });
+        }
+        let object = self.new_object(frame.class, cells);
         self.give_frame(object);
     }
 
@@ -165,13 +182,14 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Gives `frames` their function for `method`, in which `enter` leads from each one's object into the graph.
+    /// Gives `frames` their function for `method`, in which `enter` leads from each one's object into the graph. It
+    /// also gets that object as the function is given it, which may be any of the frames.
     fn add_entry(
         &mut self,
         frames: &[Frame],
         method: MethodId,
         results: Vec<Scalar>,
-        enter: impl Fn(&mut Self, &Frame, Reg),
+        enter: impl Fn(&mut Self, &Frame, Reg, Reg),
     ) {
         let Some(first) = frames.first() else { return };
         let (owner, purpose) =
@@ -184,7 +202,7 @@ impl Builder<'_, '_> {
             self.lowering.span = frame.pause.span;
             self.enter(case);
             let object = self.cast(parameters[0], frame.class);
-            enter(self, frame, object);
+            enter(self, frame, object, parameters[0]);
         }
         let mut entry = cases[0];
         if is_shared {

@@ -17,6 +17,8 @@ pub(in crate::lower) struct Waiting {
     pub cleanup: Option<BlockId>,
     /// Whether the function does nothing else, so that the callee's frame can serve as its own.
     pub is_tail: bool,
+    /// Whether the function may come to this wait again.
+    pub is_in_loop: bool,
 }
 
 /// The waits of one function.
@@ -42,6 +44,7 @@ pub(super) struct Pause {
     pub cleanup: Option<BlockId>,
     /// Absent for a primitive wait.
     pub callee: Option<PausedCall>,
+    pub is_in_loop: bool,
 }
 
 /// A call of another function that waits.
@@ -114,6 +117,7 @@ impl Builder<'_, '_> {
         let Some(waits) = &mut self.waits else { return };
         let ordinal = waits.calls_so_far.entry(waiting.callee.clone()).and_modify(|count| *count += 1).or_insert(1);
         let name = format!("{}#{ordinal}", waiting.callee);
-        waits.pauses.push(Pause { name, span: self.lowering.span, block, resumed, cleanup: waiting.cleanup, callee });
+        let Waiting { cleanup, is_in_loop, .. } = waiting;
+        waits.pauses.push(Pause { name, span: self.lowering.span, block, resumed, cleanup, callee, is_in_loop });
     }
 }
