@@ -23,7 +23,7 @@ impl Headless {
     /// If the steps wait for `main` to end, and nothing is left that could wake it, that is a fault.
     pub fn step(&self, world: &mut World) -> bool {
         if self.frames.is_none() && !world.quit_requested() && world.is_stalled() {
-            world.abandon_lead("this waits for ever: nothing is left that could end the wait");
+            world.abandon_lead("waits for ever: nothing is left that could end the wait");
         }
         let goes_on =
             !world.quit_requested() && self.frames.map_or_else(|| world.is_lead_waiting(), |last| world.frame() < last);

@@ -252,3 +252,8 @@ fn exit(exit: &Exit) -> String {
     let reads = exit.reads().iter().map(|reg| format!("{reg:?}"));
     with_operands(name.into(), reads.chain(exit.targets().map(|target| format!("{target:?}"))).collect())
 }
+
+/// A type as a script writes it, without modules.
+pub fn source_type_name(unit: &Unit, id: TypeId) -> String {
+    type_name(unit, id).split_inclusive(['<', '(', ' ']).map(Unit::short_name).collect()
+}

@@ -3,7 +3,7 @@
 mod constant;
 mod listing;
 
-use gambol_bytecode::disassemble::type_name;
+use gambol_bytecode::disassemble::source_type_name;
 use gambol_bytecode::world::{self, Role};
 use gambol_bytecode::{Class, Field, StructType, Type, TypeId, Unit};
 use serde::Serialize;
@@ -176,7 +176,7 @@ fn field(unit: &Unit, field: &Field) -> FieldOutline {
         |bound: f64| if is_int && bound.fract() == 0.0 { Value::from(bound as i64) } else { constant::float(bound) };
     FieldOutline {
         name: field.name.clone(),
-        ty: source_name(unit, ty),
+        ty: source_type_name(unit, ty),
         default: field.default.as_deref().and_then(|cells| constant::value(unit, ty, cells)),
         min: export.min.map(bound),
         max: export.max.map(bound),
@@ -189,14 +189,8 @@ fn field(unit: &Unit, field: &Field) -> FieldOutline {
 fn message(unit: &Unit, declared: &StructType) -> MessageOutline {
     let fields = declared.fields.iter().map(|member| FieldOutline {
         name: member.name.clone(),
-        ty: source_name(unit, member.ty),
+        ty: source_type_name(unit, member.ty),
         ..FieldOutline::default()
     });
     MessageOutline { heading: Heading::new(&declared.name, &declared.doc), fields: fields.collect() }
-}
-
-/// The name of `ty` without any module: `List<Team>` for `List<rules.Team>`.
-pub(crate) fn source_name(unit: &Unit, ty: TypeId) -> String {
-    let qualified = type_name(unit, ty);
-    qualified.split_inclusive(['<', '(', ' ']).map(Unit::short_name).collect()
 }

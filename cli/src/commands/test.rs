@@ -36,8 +36,8 @@ fn passes(program: &Program, index: usize, arguments: &Test) -> bool {
     while world.frame() < arguments.max_frames && headless.step(&mut world) {}
     // A test that stops half way has not made its assertions.
     world.abandon_lead(&match world.quit_requested() {
-        true => "the test was still waiting when `quit()` was called".to_owned(),
-        false => format!("the test is still waiting after {} frames", world.frame()),
+        true => "was still waiting when `quit()` was called".to_owned(),
+        false => format!("is still waiting after {} frames", world.frame()),
     });
     terminal.status() == Status::Success
 }

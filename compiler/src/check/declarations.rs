@@ -55,6 +55,18 @@ impl Analysis {
             }
         }
         for (field, export) in exports {
+            let number = |bound: &Option<Value>| match bound {
+                Some(Value::Int(whole)) => Some(super::constant::int_to_float(*whole)),
+                Some(Value::Float(number)) => Some(*number),
+                _ => None,
+            };
+            if number(&export.min).zip(number(&export.max)).is_some_and(|(min, max)| min > max) {
+                resolution.error(
+                    Code::InvalidAttribute,
+                    program[field].header.span,
+                    "the `min` of this `@export` is above its `max`",
+                );
+            }
             program[field].export.settle(export);
         }
     }

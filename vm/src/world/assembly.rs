@@ -2,7 +2,8 @@
 //!
 //! Everything that can be refused is refused before the first part is attached, so a failed spawn leaves nothing behind.
 
-use gambol_bytecode::{Referent, Scalar};
+use gambol_bytecode::disassemble::source_type_name;
+use gambol_bytecode::{ClassId, Referent, Scalar, Unit};
 use smallvec::SmallVec;
 
 use super::part::Flag;
@@ -12,6 +13,11 @@ use crate::heap::{List, Ref, Str};
 use crate::machine::Machine;
 
 pub(super) type Parts = SmallVec<[Part; 8]>;
+
+/// The type of the value in a slot, as a script writes it.
+fn slot_type(unit: &Unit, slot: ClassId) -> String {
+    unit.classes[slot].fields.last().map(|value| source_type_name(unit, value.ty)).unwrap_or_default()
+}
 
 impl Machine {
     /// Makes an entity of `parts`.
@@ -60,8 +66,11 @@ impl Machine {
             let twin = all.iter().find(|other| other.class() == part.class());
             match part.slot_name(program) {
                 Some(_) if twin.is_some() => continue,
-                Some(name) if all.iter().any(|other| other.slot_name(program) == Some(name)) => {
-                    return Err(self.fault(format!("the shared field `{name}` has two different types on one entity")));
+                Some(name) if let Some(other) = all.iter().find(|other| other.slot_name(program) == Some(name)) => {
+                    let [first, second] = [other, &part].map(|slot| slot_type(program.unit(), slot.class()));
+                    return Err(self.fault(format!(
+                        "the shared field `{name}` cannot be both `{first}` and `{second}` on one entity"
+                    )));
                 }
                 None if twin.is_some() => {
                     let class = program.unit().classes[part.class()].short_name();
@@ -85,7 +94,9 @@ impl Machine {
                 let (owner, needed) = (&classes[component.class()], &classes[requirement.class]);
                 let field = &owner.fields[requirement.field].name;
                 let what = match needed.role {
-                    gambol_bytecode::world::Role::Slot { .. } => format!("a shared field `{field}` of its type"),
+                    gambol_bytecode::world::Role::Slot { .. } => {
+                        format!("a shared field `{field}: {}`", slot_type(program.unit(), requirement.class))
+                    }
                     _ => format!("a `{}` for its field `{field}`", needed.short_name()),
                 };
                 return Err(self.fault(format!("`{}` requires {what}, but the entity has none", owner.short_name())));
@@ -117,13 +128,16 @@ impl Machine {
 
     /// Runs `on create` and enters the first state, for each component that is still there at its turn.
     pub(super) fn create(&mut self, parts: impl IntoIterator<Item = Part>) {
-        self.visit_parts(parts, |machine, part| {
-            if let Some(info) = part.info(machine.program).filter(|_| part.is_alive()) {
-                // SAFETY: this is one of the component's own hooks.
-                unsafe { machine.run_hook(info.create, Owner::Component(part)) };
-                machine.enter_first_state(part);
-            }
-        });
+        self.visit_parts(parts, Self::create_component);
+    }
+
+    pub(super) fn create_component(&mut self, part: Part) {
+        if let Some(info) = part.info(self.program).filter(|_| part.is_alive()) {
+            part.set(Flag::Uncreated, self.unwinding.is_some());
+            // SAFETY: this is one of the component's own hooks.
+            unsafe { self.run_hook(info.create, Owner::Component(part)) };
+            self.enter_first_state(part);
+        }
     }
 
     /// The elements of a list that holds objects, as they are now. The list must go on holding them.

@@ -60,10 +60,20 @@ impl Machine {
             let wave = older.into_iter().chain(world.unstarted.take());
             self.visit_parts(wave, Self::start_component);
         }
+        if let Some(next) = self.world.unstarted.parts().first() {
+            let class = self.program.unit().classes[next.class()].short_name();
+            let message = format!(
+                "`on start` hooks have spawned {MOST_START_WAVES} generations of components in one frame; `{class}` starts in the next"
+            );
+            self.as_world(|machine| machine.fault(message));
+        }
     }
 
     fn start_component(&mut self, component: Part) {
         // A fault of fuel, memory or depth may have cut its spawn short.
+        if component.is(Flag::Uncreated) {
+            self.create_component(component);
+        }
         self.enter_first_state(component);
         let (Some(entity), Some(info)) = (self.living(component.entity()), component.info(self.program)) else {
             return;

@@ -19,6 +19,9 @@ use crate::heap::{Ref, copy_words};
 use crate::link::{ComponentInfo, Program, Reception, Receptions, TypeLayout};
 use crate::machine::Machine;
 
+/// The fewest delayed messages that are sent between two searches for those whose entity is gone.
+const SWEEP_INTERVAL: usize = 256;
+
 /// A message for a later frame.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Letter {
@@ -117,15 +120,14 @@ impl Machine {
     /// Runs the handlers of `recipients`, then resumes the tasks that were listening for `event` before the first ran.
     fn deliver(&mut self, recipients: Parts, event: Option<Event>, message: Message) -> Outcome {
         let mut listeners = SmallVec::<[Ticket; 2]>::new();
-        if let Some(event) = event {
-            let waiting = self.world.schedule.waiting_for(event, &self.world.tasks);
-            listeners
-                .extend(waiting.iter().copied().filter(|it| self.world.tasks[it.task].awaited == Some(message.ty)));
-            let passed_over = waiting.len();
-            self.spend(passed_over)?;
-        }
-        self.spend(recipients.len())?;
-        let boxed = if listeners.is_empty() { None } else { Some(self.box_message(message)?) };
+        let waiting = event.map_or(&[][..], |event| self.world.schedule.waiting_for(event, &self.world.tasks));
+        listeners.extend(waiting.iter().copied().filter(|it| self.world.tasks[it.task].awaited == Some(message.ty)));
+        let work = waiting.len() + recipients.len();
+        // When the world itself sends, this is a call of its own, and so is each handler.
+        let boxed = self.as_world(|machine| {
+            machine.spend(work)?;
+            (!listeners.is_empty()).then(|| machine.box_message(message)).transpose()
+        })?;
         self.holding(|machine| {
             machine.held.extend(boxed);
             listeners.iter().for_each(|ticket| machine.task_mut(ticket.task).promised_messages += 1);
@@ -161,7 +163,9 @@ impl Machine {
     fn cancel_listener(&mut self, ticket: Ticket) {
         let tasks = &self.world.tasks;
         if ticket.is_current(tasks) && tasks[ticket.task].promised_messages == 0 {
-            self.cancel(tasks.key(ticket.task));
+            let id = tasks.key(ticket.task);
+            self.task_mut(ticket.task).caused_cancellation = true;
+            self.cancel(id);
         }
     }
 
@@ -200,7 +204,23 @@ impl Machine {
         let post = &mut self.world.post;
         post.sent += 1;
         post.queue.push(Reverse((due, post.sent, post.letters.insert(&mut self.heap, letter))));
+        if post.sent.is_multiple_of(post.queue.len().next_power_of_two().max(SWEEP_INTERVAL) as u64) {
+            self.drop_undeliverable_letters();
+        }
         Ok(())
+    }
+
+    /// Without this, a long delay would keep a message for every entity that has come and gone meanwhile.
+    #[cold]
+    fn drop_undeliverable_letters(&mut self) {
+        let (Post { queue, letters, .. }, entities) = (&mut self.world.post, &self.world.entities);
+        queue.retain(|&Reverse((.., letter))| {
+            let is_deliverable = entities.find(Key::from_word(letters[letter].recipient)).is_some();
+            if !is_deliverable {
+                letters.remove(&mut self.heap, letter);
+            }
+            is_deliverable
+        });
     }
 
     /// Sends a delayed message that has come due.
@@ -210,10 +230,10 @@ impl Machine {
             && let TypeLayout::Boxed(value) = self.program.type_layout(boxed.ty())
         {
             // SAFETY: a box holds a value of its type after its header, never changes, and is held by its letter.
-            let sent = self.as_world(|machine| unsafe {
+            let sent = unsafe {
                 let words = std::slice::from_raw_parts(boxed.words().add(1), value.words);
-                machine.send(Key::from_word(recipient), boxed.ty(), words)
-            });
+                self.send(Key::from_word(recipient), boxed.ty(), words)
+            };
             sent.unwrap_or_default();
         }
         self.world.post.letters.remove(&mut self.heap, letter);

@@ -198,7 +198,7 @@ impl World {
         self.machine.world.lead_task.is_some_and(|task| !self.machine.has_ended(task))
     }
 
-    /// If `main`, or the test, is still waiting, ends it with a fault that says `why` and points at its wait.
+    /// If `main`, or the test, is still waiting, ends it with a fault that points at its wait. `why` follows its name.
     pub fn abandon_lead(&mut self, why: &str) {
         self.run(|machine| machine.abandon_lead_task(why));
     }

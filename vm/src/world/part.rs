@@ -34,6 +34,8 @@ pub(super) enum Flag {
     Exited,
     /// A slot that is in the queue of changed ones.
     Queued,
+    /// A fault of fuel, memory or depth ended its spawn before its turn to run `on create`.
+    Uncreated,
 }
 
 /// A live component or slot.

@@ -51,6 +51,8 @@ pub(crate) struct Task {
     pub(super) is_running: bool,
     /// For a root: it stops at its next wait.
     pub(super) is_cancelled: bool,
+    /// Its wait is why its task is being cancelled.
+    pub(super) caused_cancellation: bool,
     pub(super) may_have_joiners: bool,
 }
 

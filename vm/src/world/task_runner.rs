@@ -295,7 +295,8 @@ impl Machine {
     /// Reports a fault of `main` or a test, with a trace that points at its wait. It ends no script that is running.
     fn report_lead_task(&mut self, root: Index, what_happened: &str) {
         let tasks = &self.world.tasks;
-        let innermost = std::iter::successors(Some(root), |&task| tasks[task].first_branch).last();
+        let cause = tasks.indices().find(|&task| tasks[task].caused_cancellation && self.root_of(task) == root);
+        let innermost = std::iter::successors(cause.or(Some(root)), |&task| tasks[task].first_branch).last();
         let unit = self.program.unit();
         let lead = self.wait_sites(root).first().map(|&site| &unit.strings[unit.sites[site].function]);
         let message = format!("`{}` {what_happened}", lead.map_or("main", String::as_str));

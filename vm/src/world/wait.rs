@@ -29,8 +29,9 @@ impl Machine {
 
     /// Has the running task cancelled as soon as it pauses, which it must do now.
     pub(crate) fn cancel_running_task(&mut self) -> Outcome<bool> {
-        let root = self.running_task().map(|task| self.root_of(task))?;
-        self.task_mut(root).is_cancelled = true;
+        let task = self.running_task()?;
+        self.task_mut(task).caused_cancellation = true;
+        self.task_mut(self.root_of(task)).is_cancelled = true;
         Ok(true)
     }
 

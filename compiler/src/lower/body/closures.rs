@@ -106,7 +106,7 @@ impl BodyLowering<'_, '_> {
             ClosureKind::Lambda => ("lambda", source.title.as_ref().map(|title| format!("lambda in {title}"))),
             ClosureKind::Forwarder => ("function", None),
             ClosureKind::Background => ("bg", source.title.as_ref().map(|title| format!("bg in {title}"))),
-            ClosureKind::Branch => ("branch", self.code.title()),
+            ClosureKind::Branch => ("branch", source.title.as_ref().map(|title| format!("branch in {title}"))),
         };
         let name = format!("{}#{word}{}", source.name, id.index() + 1);
         let captures = self.captures(closure);
