@@ -50,7 +50,7 @@ pub use gambol_compiler::{
     diagnostics::{Format, Report},
     source,
 };
-pub use gambol_vm::{Collector, Fault, FaultKind, Frame, Output, Settings, StartError, World};
+pub use gambol_vm::{Collector, Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
 
 pub use self::bundle::{Bundle, BundleError};
 pub use self::headless::Headless;

@@ -242,6 +242,7 @@ pub enum Exit {
 
 impl Exit {
     /// The registers that this reads.
+    #[inline]
     pub fn reads(&self) -> &[Reg] {
         match self {
             Self::Branch { condition: reg, .. } | Self::Switch { value: reg, .. } => reg.regs(),
@@ -251,6 +252,7 @@ impl Exit {
     }
 
     /// The registers that this reads, to be replaced.
+    #[inline]
     pub fn reads_mut(&mut self) -> &mut [Reg] {
         match self {
             Self::Branch { condition: reg, .. } | Self::Switch { value: reg, .. } => reg.regs_mut(),
@@ -260,6 +262,7 @@ impl Exit {
     }
 
     /// The blocks that this may go to, once for each way there.
+    #[inline]
     pub fn targets(&self) -> impl DoubleEndedIterator<Item = BlockId> {
         let (some, last): (&[BlockId], _) = match self {
             Self::Jump(target) => (&[], Some(target)),
@@ -271,6 +274,7 @@ impl Exit {
     }
 
     /// The blocks that this may go to, to be replaced.
+    #[inline]
     pub fn targets_mut(&mut self) -> impl Iterator<Item = &mut BlockId> {
         let (some, last): (&mut [BlockId], _) = match self {
             Self::Jump(target) => (&mut [], Some(target)),

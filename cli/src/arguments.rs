@@ -42,6 +42,9 @@ pub struct Run {
     /// Spawn the entities of this scene before `main` runs
     #[arg(long, value_name = "FILE.json")]
     pub scene: Option<PathBuf>,
+    /// At the end, show the time and allocations of each component, hook and task
+    #[arg(long)]
+    pub profile: bool,
     #[command(flatten)]
     pub world: WorldFlags,
     #[command(flatten)]

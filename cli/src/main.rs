@@ -8,10 +8,6 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
 
-/// The compiler makes many small allocations, on which the system's allocator spends a third of a large build.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// How the command ends. Wrong usage is 2, and is clap's to report.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {

@@ -33,7 +33,7 @@ impl Reader<'_> {
             }
             &Type::Map(key, value) => Cell::Collection(self.entries(key, value, node)?),
             Type::Task | Type::Object(_) => {
-                let name = crate::outline::source_type_name(self.unit, ty);
+                let name = gambol_bytecode::disassemble::source_type_name(self.unit, ty);
                 return Err(node.refuse(format!("a scene cannot write a value of type `{name}`")));
             }
         };

@@ -11,6 +11,7 @@ mod link;
 mod machine;
 pub mod native;
 mod primitives;
+mod profile;
 mod stack;
 mod world;
 
@@ -20,4 +21,5 @@ pub use heap::Collector;
 pub use interpreter::Interpreter;
 pub use link::{LinkError, LinkOptions, Program};
 pub use machine::{Output, Settings};
+pub use profile::Cost;
 pub use world::{Blueprint, Cell, PopulateError, StartError, World};

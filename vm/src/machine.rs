@@ -8,6 +8,7 @@ use crate::abi::{Backend, RootFrame, Trap, Turns};
 use crate::fault::{Fault, FaultKind, Outcome, Stop, Unwinding};
 use crate::heap::{Collector, Heap, Ref};
 use crate::link::Program;
+use crate::profile::{Ledger, Profiler};
 use crate::{interpreter, stack, world};
 
 /// The budgets and the seed of a world.
@@ -22,6 +23,8 @@ pub struct Settings {
     pub max_memory: usize,
     /// When the collector runs. Scripts cannot tell.
     pub collector: Collector,
+    /// Whether to keep account for [`World::profile`](crate::World::profile). It slows every call from the world.
+    pub profile: bool,
     /// A test mode: after each step, panic unless the world's tables agree with each other.
     pub check_invariants: bool,
 }
@@ -29,7 +32,7 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let max_memory = usize::try_from(4u64 << 30).unwrap_or(usize::MAX / 2);
-        Self { seed: 0, fuel: None, max_memory, collector: Collector::Paced, check_invariants: false }
+        Self { seed: 0, fuel: None, max_memory, collector: Collector::Paced, profile: false, check_invariants: false }
     }
 }
 
@@ -59,6 +62,7 @@ pub struct Machine {
     pub(crate) unwinding: Option<Unwinding>,
     /// How many calls from the world are under way, one inside another.
     nesting: u32,
+    pub(crate) ledger: Ledger,
     pub(crate) output: Box<dyn Output>,
     /// A buffer for primitives that build text, kept for its capacity.
     pub(crate) spare_text: String,
@@ -75,6 +79,7 @@ unsafe impl Send for Machine {}
 
 impl Machine {
     pub(crate) fn new(owned_backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Self {
+        let owned_backend = if settings.profile { Arc::new(Profiler(owned_backend)) } else { owned_backend };
         // SAFETY: the machine owns the `Arc` and drops it last, and hands out neither reference.
         let backend: &'static dyn Backend = unsafe { &*Arc::as_ptr(&owned_backend) };
         let program = backend.program();
@@ -94,6 +99,7 @@ impl Machine {
             held: Vec::new(),
             unwinding: None,
             nesting: 0,
+            ledger: Ledger::default(),
             output,
             spare_text: String::new(),
             program,

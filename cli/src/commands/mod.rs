@@ -1,6 +1,7 @@
 //! The commands. Each reports its own trouble, and gives the status to end with unless all went well.
 
 mod format;
+mod profile;
 mod run;
 mod test;
 

@@ -19,7 +19,8 @@ pub fn run(arguments: &Run) -> Result<(), Status> {
         },
     };
     let scene = arguments.scene.as_ref().map(Scene::read).transpose().map_err(refuse)?;
-    let settings = arguments.world.settings();
+    let mut settings = arguments.world.settings();
+    settings.profile = arguments.profile;
     let program = Program::link(bundle, arguments.world.backend(), &settings).map_err(refuse)?;
     let terminal = Terminal::default();
     let mut world = terminal.start(&program, &settings)?;
@@ -28,6 +29,9 @@ pub fn run(arguments: &Run) -> Result<(), Status> {
     let headless = Headless { dt: arguments.world.dt, frames: arguments.frames };
     while headless.step(&mut world) {
         console::flush_if_stale();
+    }
+    if arguments.profile {
+        console::tell(&super::profile::report(&world));
     }
     // The system takes back a large heap much faster than dropping it would.
     terminal.status().exit()

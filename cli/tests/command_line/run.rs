@@ -113,3 +113,18 @@ fn wrong_usage_exits_with_2() {
         assert_eq!(project.gambol(arguments).ends(2, &[]).out, "");
     }
 }
+
+#[test]
+fn a_profile_lists_each_hook_with_what_it_allocated_itself() {
+    let project = Project::with_main(
+        "message Ping
+        component Hoarder { let pile = List<int>(); on Ping { pile.extend(List.filled(500_000, 0)) } }
+        component Caller { on update { entity.send(Ping()) } }
+        fn main() { spawn { Hoarder(); Caller() } }",
+    );
+    let Outcome { code, out, err } = project.gambol("run --frames 1 --profile");
+    assert_eq!((code, out.as_str()), (Some(0), ""));
+    for ending in ["7.6 MiB   Hoarder", "7.6 MiB   Hoarder.on Ping", " 0 B   Caller.on update"] {
+        assert!(err.lines().any(|line| line.ends_with(ending)), "{ending}\n{err}");
+    }
+}

@@ -105,12 +105,7 @@ impl Analysis {
     fn apart<T>(&self, work: impl FnOnce() -> T) -> T {
         let outer = self.resolution.findings.take();
         let outcome = work();
-        let Findings { diagnostics, demands, generic_uses, references } = self.resolution.findings.replace(outer);
-        let mut settled = self.settled.borrow_mut();
-        settled.diagnostics.extend(diagnostics);
-        settled.demands.extend(demands);
-        settled.generic_uses.extend(generic_uses);
-        settled.references.extend(references);
+        self.settled.borrow_mut().absorb(self.resolution.findings.replace(outer));
         outcome
     }
 

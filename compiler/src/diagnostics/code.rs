@@ -162,6 +162,8 @@ codes! {
     W003 Unreachable "Code can never run.",
     W004 IntDivisionAsFloat "The result of dividing two `int`s is used as a `float`.",
     W005 LaneComparison "A 32-bit lane is compared for equality with a `float` that may have more bits.",
+    W006 DroppedResult "The result of a library function that changes nothing is dropped.",
+    W007 Suspicious "Code is valid, but probably does not mean what it seems to.",
 }
 
 impl Code {

@@ -92,6 +92,16 @@ pub(crate) struct Findings {
     pub references: Vec<(Span, Definition)>,
 }
 
+impl Findings {
+    /// Adds `later` to these.
+    pub fn absorb(&mut self, later: Self) {
+        self.diagnostics.extend(later.diagnostics);
+        self.demands.extend(later.demands);
+        self.generic_uses.extend(later.generic_uses);
+        self.references.extend(later.references);
+    }
+}
+
 /// A type that has to satisfy some bounds.
 pub(crate) struct Demand {
     pub ty: Type,

@@ -35,7 +35,16 @@ impl Resolver {
                 format!("`{word}` is only for {}", purpose(modifier.kind))
             };
             let error = Diagnostic::new(Code::InvalidModifier, modifier.span, message);
-            self.report(error.with_fix(format!("remove `{word}`"), modifier.span, ""));
+            self.report(match (modifier.kind, &declaration.kind) {
+                (ModifierKind::Static, DeclarationKind::Variable(variable))
+                    if kind.is_some() && variable.kind != VariableKind::Const =>
+                {
+                    error.with_help(
+                        "a value that all objects share is a `const`, or a `let` or `var` at the top of the file",
+                    )
+                }
+                _ => error.with_fix(format!("remove `{word}`"), modifier.span, ""),
+            });
             break;
         }
         true

@@ -81,13 +81,14 @@ impl Cycle {
     pub fn is_stressing(&self) -> bool {
         self.mode != Collector::Paced
     }
-
-    pub fn count_allocation(&mut self, bytes: usize) {
-        self.allocated = self.allocated.saturating_add(bytes);
-    }
 }
 
 impl Heap {
+    pub(super) fn count_allocation(&mut self, bytes: usize) {
+        self.cycle.allocated = self.cycle.allocated.saturating_add(bytes);
+        self.handed_out += bytes as u64;
+    }
+
     /// The write barrier: call it with a reference that an object or a table is about to lose.
     #[inline]
     pub fn before_dropping(&mut self, old: Option<Ref>) {
@@ -220,6 +221,7 @@ impl Heap {
     /// Ends marking. The runs and the pages with room are forgotten, since sweeping is about to find them again.
     fn start_sweeping(&mut self) {
         self.marking = false;
+        self.handed_out = self.bytes_allocated();
         for index in 0..self.spaces.len() {
             *self.run(index) = Run::default();
             self.spaces[index].current = None;

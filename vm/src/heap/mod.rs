@@ -94,6 +94,8 @@ pub(crate) struct Heap {
     swept_large: Vec<Ref>,
     /// The bytes of the pages in use, the large objects, and the records in the world's tables.
     pub footprint: usize,
+    /// The bytes of every run and large object that has been handed out, but for what was taken back unused.
+    handed_out: u64,
     limit: usize,
     cycle: Cycle,
 }
@@ -112,6 +114,7 @@ impl Heap {
             swept_pages: Vec::new(),
             swept_large: Vec::new(),
             footprint: 0,
+            handed_out: 0,
             limit: settings.max_memory,
             cycle: Cycle::new(settings.collector),
         }
@@ -122,6 +125,13 @@ impl Heap {
         assert!(space < self.spaces.len());
         // SAFETY: there is a run for each space, and machine code is not using it while Rust has the heap.
         unsafe { &mut *self.runs.add(space) }
+    }
+
+    /// The bytes of all the objects that have ever been made.
+    pub fn bytes_allocated(&mut self) -> u64 {
+        let unused: usize =
+            (0..self.spaces.len()).map(|space| *self.run(space)).map(|run| run.limit - run.cursor).sum();
+        self.handed_out.saturating_sub(unused as u64)
     }
 
     fn has_room_for(&self, bytes: usize) -> bool {
@@ -238,7 +248,7 @@ impl Machine {
         let object = self.or_after_collecting(|heap| heap.allocate_large(bytes))?;
         // SAFETY: the allocation is longer than a header.
         unsafe { object.words().write(shape.header(object::LARGE)) };
-        self.heap.cycle.count_allocation(bytes);
+        self.heap.count_allocation(bytes);
         Ok(object)
     }
 
@@ -250,7 +260,7 @@ impl Machine {
         if self.heap.marking {
             page::mark_run(run, cell_size);
         }
-        self.heap.cycle.count_allocation(run.limit - run.cursor);
+        self.heap.count_allocation(run.limit - run.cursor);
         *self.heap.run(space) = Run { cursor: run.cursor + cell_size, limit: run.limit };
         Ok(run.cursor)
     }

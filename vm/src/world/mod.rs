@@ -233,6 +233,11 @@ impl World {
         self.machine.heap.footprint
     }
 
+    /// What each hook, handler and task has cost so far, dearest first. It is empty without [`Settings::profile`].
+    pub fn profile(&self) -> Vec<crate::Cost> {
+        self.machine.ledger.costs(self.program().unit())
+    }
+
     /// Frees all garbage now, in one pause. Scripts cannot tell.
     pub fn collect_garbage(&mut self) {
         self.machine.collect_fully();

@@ -4,7 +4,7 @@ use super::inference::{Evidence, Inference};
 use super::{Checker, Expect, Operand};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{Definition, ExprId, GenericId, Type, TypeList};
-use crate::resolve::{counted, listed};
+use crate::resolve::{Findings, counted, listed};
 use crate::source::{Span, Symbol};
 use crate::syntax::ast;
 
@@ -154,6 +154,7 @@ impl Checker<'_> {
         inference: &mut Inference,
         wanted: &[(Type, Operand)],
     ) -> Result<(Vec<ExprId>, TypeList), Undecided> {
+        self.learn_from_bounds(inference);
         let mut order: Vec<_> = (0..wanted.len()).collect();
         if !inference.is_settled() {
             order.sort_by_key(|&index| self.patience(wanted[index].1));
@@ -161,15 +162,10 @@ impl Checker<'_> {
         let mut values = Vec::with_capacity(wanted.len());
         for index in order {
             let (declared, operand) = wanted[index];
-            if self.patience(operand) > 0 {
-                self.settle_callback_inputs(inference, declared);
-            }
-            let expect = self.expectation(inference, declared);
-            let value = self.infer_operand(operand, expect);
-            if !matches!(expect, Expect::Exactly(_)) {
-                let evidence = if self.is_literal(value) { Evidence::Literal } else { Evidence::Value };
-                self.learn(inference, declared, self.ty(value), evidence);
-            }
+            let value = match self.with_float_result(inference, declared).filter(|_| self.second_tries > 0) {
+                Some(widened) => self.check_widening_callback(inference, widened, declared, operand),
+                None => self.check_value(inference, declared, operand),
+            };
             values.push((index, value));
         }
         values.sort_unstable_by_key(|&(index, _)| index);
@@ -192,6 +188,47 @@ impl Checker<'_> {
             self.coerce(value, self.types.substitute(wanted[index].0, generics, &arguments))
         };
         Ok((values.into_iter().map(convert).collect(), arguments))
+    }
+
+    fn check_value(&mut self, inference: &mut Inference, declared: Type, operand: Operand) -> ExprId {
+        if self.patience(operand) > 0 {
+            self.settle_callback_inputs(inference, declared);
+        }
+        let expect = self.expectation(inference, declared);
+        let value = self.infer_operand(operand, expect);
+        if !matches!(expect, Expect::Exactly(_)) {
+            let evidence = if self.is_literal(value) { Evidence::Literal } else { Evidence::Value };
+            self.learn(inference, declared, self.ty(value), evidence);
+            self.learn_from_bounds(inference);
+        }
+        value
+    }
+
+    /// Checks a callback such as that of `weights.fold(0, ..)`: with `int`, and if that fails, with `float`.
+    fn check_widening_callback<'g>(
+        &mut self,
+        inference: &mut Inference<'g>,
+        mut widened: Inference<'g>,
+        declared: Type,
+        operand: Operand,
+    ) -> ExprId {
+        let resolution = self.resolution;
+        let attempt = |checker: &mut Self, inference: &mut Inference| {
+            let earlier = resolution.findings.take();
+            let value = checker.check_value(inference, declared, operand);
+            (value, resolution.findings.replace(earlier))
+        };
+        let fails = |findings: &Findings| findings.diagnostics.iter().any(Diagnostic::is_error);
+        let mut outcome = attempt(self, inference);
+        if fails(&outcome.1) {
+            self.second_tries = self.second_tries.saturating_sub(1);
+            let second = attempt(self, &mut widened);
+            if !fails(&second.1) {
+                (outcome, *inference) = (second, widened);
+            }
+        }
+        resolution.findings.borrow_mut().absorb(outcome.1);
+        outcome.0
     }
 
     /// How long an argument waits for the others: lambdas go after plain values, and what has no type by itself last.

@@ -4,8 +4,8 @@ use super::locals::Origin;
 use super::{Checker, Expect, Operand};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{
-    Callee, Conversion, Definition, ExprId, ExprKind, FieldId, FieldKind, LocalId, Place, PlaceRoot, Statement, Step,
-    Type, TypeDefKind, TypeKind,
+    Callee, Conversion, Definition, ExprId, ExprKind, FieldId, FieldKind, Input, LocalId, Place, PlaceRoot, Statement,
+    Step, Type, TypeDefKind, TypeKind,
 };
 use crate::source::{Span, Symbol};
 use crate::stack::with_room;
@@ -172,7 +172,7 @@ impl Checker<'_> {
     }
 
     /// The entry that `value` is read from, if it is `map[key]`. Anything else is stored nowhere.
-    fn map_entry(&self, value: ExprId) -> Result<PlaceRoot, Refusal> {
+    pub(super) fn map_entry(&self, value: ExprId) -> Result<PlaceRoot, Refusal> {
         let refuse = |message, help| {
             Err(Some(Box::new(Diagnostic::new(Code::NotAssignable, self.span(value), message).with_help(help))))
         };
@@ -211,6 +211,10 @@ impl Checker<'_> {
             _ if self.is_receiver(id) => {
                 Diagnostic::new(Code::MutatingMethod, span, "only a `mut fn` can change `self`")
                     .with_help("write `mut` in front of this method's `fn`")
+            }
+            _ if self.body.inputs.iter().any(|&(input, own)| own == id && matches!(input, Input::Field(_))) => {
+                refuse(format!("a default sees `{name}` as a fixed copy, so it cannot change it"))
+                    .with_help("use a method, or assign this field in `init` or `on create`")
             }
             Origin::Hidden => refuse("`?.` gives a copy of a value, so a change to it would be lost".to_owned())
                 .with_help("test it with `!= none`, and then change it through `!`"),

@@ -129,12 +129,8 @@ impl Checker<'_> {
         let is_catch_all = |arm: &Arm| {
             arm.guard.is_none() && matches!(self.body[arm.pattern].kind, PatternKind::Any | PatternKind::Bind(_))
         };
-        if let Some(position) = arms.iter().position(is_catch_all) {
-            if let Some(dead) = written.get(position + 1) {
-                let warning =
-                    Diagnostic::new(Code::Unreachable, self.ast[dead.pattern].span, "this arm is never reached");
-                self.report(warning.with_related(self.ast[written[position].pattern].span, "this fits every value"));
-            }
+        self.warn_of_covered_arm(arms);
+        if arms.iter().any(is_catch_all) {
             return true;
         }
         let head = span.before().to(self.span(subject));

@@ -133,6 +133,9 @@ impl Checker<'_> {
             Ok(checked) => checked,
             Err(why) => return self.undecided(why, callee, expect, span),
         };
+        if Some(callable.function) == self.program.library_function("print") {
+            values.iter().for_each(|&value| self.warn_of_printed_function(value));
+        }
         let used = Within::Function(callable.function);
         self.resolution.note_instantiation(self.scope, used, callable.trusted, &types, span);
         let result = self.types.substitute(function.result, &function.generics, &types);

@@ -134,7 +134,7 @@ impl Checker<'_> {
     }
 
     fn type_test(&mut self, subject: ast::ExprId, written: ast::TypeExprId, span: Span) -> Condition {
-        let subject = self.infer(subject, Expect::Any);
+        let subject = self.tested_operand(subject, "is", span);
         let (subject, target) = (self.widened(subject), self.resolve_type(written));
         let anything = self.add_pattern(PatternKind::Any, target, span);
         let pattern = self.instance_pattern(self.ty(subject), anything, span);

@@ -120,7 +120,12 @@ impl Checker<'_> {
         if self.types.inside_optional(self.ty(value)).is_some() {
             return Some(value);
         }
-        if !self.is_invalid(value) {
+        if self.map_entry(value).is_ok() {
+            let message =
+                format!("a missing key is a fault and never `none`, so {operator} does not work on `map[key]`");
+            let error = Diagnostic::new(Code::NotOptional, self.span(value), message);
+            self.report(error.with_help("use `map.get(key)`, `key in map` or `map.get_or_insert(key, || value)`"));
+        } else if !self.is_invalid(value) {
             let message =
                 format!("this is `{}`, which is never `none`, so {operator} is not needed", self.show(self.ty(value)));
             self.error(Code::NotOptional, self.span(value), message);
@@ -218,7 +223,9 @@ impl Checker<'_> {
                 Diagnostic::new(Code::NoEffect, span, "this does nothing: its value is worked out and then dropped");
             self.report(match &self.ast[expr].kind {
                 Syntax::Binary { operator: ast::BinaryOperator::Equal, .. } => error.with_help("to assign, write `=`"),
-                Syntax::Unary { operator: ast::UnaryOperator::Negate, .. } => {
+                Syntax::Unary { operator: ast::UnaryOperator::Negate, operand }
+                    if !matches!(self.ast[*operand].kind, Syntax::Unary { .. }) =>
+                {
                     error.with_help("to go on from the line above, put the `-` at the end of that line")
                 }
                 _ if matches!(self.types.kind(self.ty(value)), TypeKind::Function(_)) => {
@@ -229,6 +236,7 @@ impl Checker<'_> {
                 }
             });
         }
+        self.warn_of_dropped_result(value);
         match self.ty(value) {
             Type::UNIT | Type::NEVER | Type::ERROR => value,
             _ => self.add(ExprKind::Block(vec![Statement::Expr(value)], None), Type::UNIT, span),

@@ -64,6 +64,15 @@ impl Flow {
         changes
     }
 
+    /// What holds now of the variables that were last changed since `mark`. Leaving out earlier ones only loses facts,
+    /// and keeps a loop with many `break`s linear.
+    pub fn shown_since(&self, mark: usize) -> Changes {
+        const LATEST: usize = 64;
+
+        let changed = self.trail[mark..].iter().rev().take(LATEST);
+        changed.map(|&(local, _)| (local, self.narrowed.get(&local).cloned())).collect()
+    }
+
     /// Leaves code that may not have run: what it showed is dropped, and what it assigned stays unknown.
     pub fn leave_conditional(&mut self, mark: usize) -> Changes {
         let changes = self.rewind(mark);

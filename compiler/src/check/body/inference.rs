@@ -5,12 +5,13 @@
 
 use super::{Checker, Expect};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{GenericId, Type, TypeKind, TypeList};
+use crate::hir::{Bound, GenericId, Type, TypeKind, TypeList};
 use crate::resolve::listed;
 use crate::source::Span;
 use crate::stack::with_room;
 
 /// What is known so far of each of some generic parameters.
+#[derive(Clone)]
 pub(super) struct Inference<'a> {
     generics: &'a [GenericId],
     guesses: Vec<Guess>,
@@ -113,6 +114,30 @@ impl Checker<'_> {
         }
     }
 
+    /// Learns from the bounds of the parameters that are known: an `S: Source<T>` tells the `T`.
+    pub(super) fn learn_from_bounds(&self, inference: &mut Inference) {
+        for (position, &generic) in inference.generics.iter().enumerate() {
+            let Guess { fixed, at_least, .. } = inference.guesses[position];
+            for bound in &self.program[generic].bounds {
+                if let (Bound::Type(declared), Some(actual)) = (*bound, fixed.or(at_least)) {
+                    self.learn(inference, declared, actual, Evidence::Value);
+                }
+            }
+        }
+    }
+
+    /// The same inference with `float` for the parameter that a callback of the `declared` type gives, if so far only
+    /// `int` values have told that.
+    pub(super) fn with_float_result<'g>(&self, inference: &Inference<'g>, declared: Type) -> Option<Inference<'g>> {
+        let TypeKind::Function(callback) = self.types.kind(declared) else { return None };
+        let TypeKind::Generic(result) = self.types.kind(callback.result) else { return None };
+        let mut widened = inference.clone();
+        let guess =
+            widened.guess_for(result).filter(|guess| guess.fixed.is_none() && guess.at_least == Some(Type::INT))?;
+        guess.fixed = Some(Type::FLOAT);
+        Some(widened)
+    }
+
     fn refine(&self, guess: &mut Guess, actual: Type, evidence: Evidence) {
         match evidence {
             _ if guess.fixed.is_some() => {}
@@ -178,8 +203,7 @@ impl Checker<'_> {
         }
         let parameters = listed(unknown.iter().map(|&generic| self.text(self.program[generic].name)));
         let message = format!("nothing here tells the type that `{name}` should use for {parameters}");
-        let help =
-            format!("write the types, as in `{name}<int>`, or give a type to the variable that takes the result");
+        let help = format!("write the types in `{name}< >`, or give a type to the variable that takes the result");
         self.report(Diagnostic::new(Code::TypeNeeded, span, message).with_help(help));
     }
 }

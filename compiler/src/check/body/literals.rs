@@ -14,9 +14,11 @@ impl Checker<'_> {
         with_room(|| match &self.ast[expr].kind {
             Syntax::None => true,
             Syntax::Name(name) => self.is_unknown_or_generic(*name),
+            Syntax::Call { callee, arguments } if arguments.list.is_empty() && self.names_generic_type(*callee) => true,
             Syntax::Call { callee, .. } => {
                 matches!(self.ast[*callee].kind, Syntax::Name(name) if self.is_unknown(name))
             }
+            Syntax::Member { receiver, optional: false, .. } => self.names_generic_type(*receiver),
             Syntax::Parenthesised(inner) => self.needs_context(*inner),
             Syntax::Tuple(items) => items.iter().any(|&item| self.needs_context(item)),
             Syntax::List(items) => items.iter().all(|&item| self.needs_context(item)),
@@ -136,6 +138,7 @@ impl Checker<'_> {
         else {
             return self.empty_without_type("map", "let scores: Map<string, int> = [:]", expect, span);
         };
+        self.warn_of_repeated_key(&keys);
         let ty = self.types.intern(TypeKind::Map(key, value));
         if let Some((def, arguments)) = self.program.declaration(ty).filter(|_| expected[0] != Expect::Exactly(key)) {
             self.resolution.note_instantiation(self.scope, Within::Type(def), 0, &arguments, span);
@@ -164,6 +167,7 @@ impl Checker<'_> {
             StringPart::Text(text) => self.constant(Value::Text((**text).into()), Type::STRING, span),
             StringPart::Value(value, format) => {
                 let value = self.infer(*value, Expect::Any);
+                self.warn_of_printed_function(value);
                 let value = self.storable(value);
                 format.map_or(value, |format| self.formatted(value, format))
             }

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::flow::Changes;
 use super::{Checker, Operand};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{
@@ -48,10 +49,18 @@ pub(super) struct Frame {
     pub may_wait: bool,
     pub waits: bool,
     pub results: Results,
-    /// For each loop around the current place, whether something breaks out of it.
-    pub loops: Vec<bool>,
+    /// The loops around the current place.
+    pub loops: Vec<Loop>,
     captures: Vec<LocalId>,
     captured: FxHashSet<LocalId>,
+}
+
+/// A loop that is being checked.
+pub(super) struct Loop {
+    /// The state of the flow in front of its body.
+    pub mark: usize,
+    /// What has been shown since then, at each `break` so far.
+    pub breaks: Vec<Changes>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -20,6 +20,7 @@ mod members;
 mod names;
 mod operators;
 mod patterns;
+mod slips;
 mod spawn;
 mod statements;
 mod tasks;
@@ -106,6 +107,8 @@ struct Checker<'a> {
     detached_call: Option<Span>,
     /// Mentions of `@write_only` variables that no assignment has claimed.
     write_only_reads: FxHashMap<ExprId, Symbol>,
+    /// How many more callbacks may be checked a second time. They nest, so without a limit the work could double.
+    second_tries: u32,
 }
 
 /// Checks a body, reporting into the current findings.
@@ -161,6 +164,7 @@ impl<'a> Checker<'a> {
             is_buried: false,
             detached_call: None,
             write_only_reads: FxHashMap::default(),
+            second_tries: 64,
         }
     }
 

@@ -94,6 +94,14 @@ impl Checker<'_> {
             }
     }
 
+    /// Whether `expr` is the name of a generic type, without its type arguments.
+    pub(super) fn names_generic_type(&self, expr: ast::ExprId) -> bool {
+        matches!(self.ast[expr].kind, Syntax::Name(name) if !self.is_near(name) && matches!(
+            self.resolution.lookup(self.scope, name),
+            Lookup::Found(Definition::Type(def)) if !self.program[def].generics.is_empty()
+        ))
+    }
+
     fn is_near(&self, name: Symbol) -> bool {
         self.visible_local(name).is_some() || self.earlier_parameter(name).is_some() || self.own_member(name).is_some()
     }

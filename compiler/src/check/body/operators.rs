@@ -13,6 +13,9 @@ use crate::syntax::ast::{self, BinaryOperator, UnaryOperator};
 
 impl Checker<'_> {
     pub(super) fn unary(&mut self, operator: UnaryOperator, operand: ast::ExprId, span: Span) -> ExprId {
+        if operator == UnaryOperator::Negate {
+            self.warn_of_decrement(operand, span);
+        }
         let value = self.infer(operand, Expect::Any);
         let ty = self.ty(value);
         let is_vector = matches!(self.types.kind(ty), TypeKind::Vector(kind) if kind != VectorKind::Quat);
@@ -257,7 +260,7 @@ impl Checker<'_> {
 
     /// `item in collection`.
     fn membership(&mut self, item: ast::ExprId, collection: ast::ExprId, span: Span) -> ExprId {
-        let early = (!self.needs_context(item)).then(|| self.infer(item, Expect::Any));
+        let early = (!self.needs_context(item)).then(|| self.tested_operand(item, "in", span));
         let hint = early.map(|item| self.types.intern(TypeKind::List(self.ty(item))));
         let collection = self.infer(collection, hint.map_or(Expect::Any, Expect::Hint));
         let ty = self.ty(collection);

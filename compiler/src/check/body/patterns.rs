@@ -2,10 +2,11 @@
 
 use super::locals::Origin;
 use super::{Checker, Expect};
+use crate::check::constant;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{
-    Bound, Definition, FieldId, LocalId, PatternId, PatternKind, Referent, Type, TypeDefId, TypeDefKind, TypeKind,
-    Value,
+    Bound, Comparison, Definition, FieldId, LocalId, PatternId, PatternKind, Referent, Type, TypeDefId, TypeDefKind,
+    TypeKind, Value,
 };
 use crate::resolve::{Lookup, counted};
 use crate::source::Span;
@@ -118,7 +119,12 @@ impl Checker<'_> {
             }
             (Syntax::Range { start, end, inclusive }, None) => {
                 let (start, end) = (self.pattern_constant(*start, ty), self.pattern_constant(*end, ty));
-                Some(PatternKind::Range(start?, end?, *inclusive))
+                let (start, end) = (start?, end?);
+                if !constant::compare(if *inclusive { Comparison::LessOrEqual } else { Comparison::Less }, &start, &end)
+                {
+                    self.error(Code::Unreachable, span, "no number lies in this range");
+                }
+                Some(PatternKind::Range(start, end, *inclusive))
             }
             (Syntax::Tuple(items), None) => {
                 let parts = items.iter().zip(self.tuple_parts(ty, items.len(), span));
@@ -151,6 +157,7 @@ impl Checker<'_> {
     }
 
     fn bind(&mut self, name: ast::Name, ty: Type, bindings: &mut Bindings) -> PatternKind {
+        self.warn_of_binding_variant(name, ty);
         let earlier = bindings.reusable.iter().copied().find(|&local| self.body[local].name == Some(name.symbol));
         let local = earlier.unwrap_or_else(|| self.new_local(Some(name.symbol), ty, name.span, Origin::Pattern));
         let first = &self.body[local];
@@ -195,7 +202,8 @@ impl Checker<'_> {
     /// A pattern that tests whether a `ty` has the type of `inner`, and then tries that.
     pub(super) fn instance_pattern(&mut self, ty: Type, inner: PatternId, span: Span) -> PatternId {
         let (target, typing) = (self.body[inner].ty, self.typing);
-        let may_be_object = |ty| typing.is_reference(ty) || matches!(self.types.kind(ty), TypeKind::Generic(_));
+        let is_open = |ty| matches!(self.types.kind(ty), TypeKind::Generic(_)) && !typing.is_reference(ty);
+        let are_objects = typing.is_reference(ty) && typing.is_reference(target);
         let kind = match self.types.inside_optional(ty) {
             _ if self.types.has_error(ty) || self.types.has_error(target) => None,
             _ if ty == target => return inner,
@@ -203,7 +211,7 @@ impl Checker<'_> {
                 let present = with_room(|| self.instance_pattern(present, inner, span));
                 (self.body[present].ty != Type::ERROR).then_some(PatternKind::Some(present))
             }
-            None if may_be_object(ty) && may_be_object(target) && typing.may_overlap(ty, target) => {
+            None if is_open(ty) || is_open(target) || are_objects && typing.may_overlap(ty, target) => {
                 Some(PatternKind::Instance(inner))
             }
             None => {
@@ -268,7 +276,7 @@ impl Checker<'_> {
             }
             (Some(Definition::Constant(constant)), None) => match self.analysis.constant(constant)? {
                 (Value::Int(whole), Type::INT) if ty == Type::FLOAT => {
-                    Some(PatternKind::Equals(Value::Float(crate::check::constant::int_to_float(whole))))
+                    Some(PatternKind::Equals(Value::Float(constant::int_to_float(whole))))
                 }
                 (value, own) if own == ty => Some(self.value_pattern(&value, ty, span)),
                 (_, own) => self.unfit_pattern(&format!("`{}`", self.show(own)), ty, span),

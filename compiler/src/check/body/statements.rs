@@ -1,6 +1,7 @@
 //! Blocks, variables, loops and jumps.
 
-use super::locals::{Frame, FrameKind, Origin, Results};
+use super::flow::Changes;
+use super::locals::{Frame, FrameKind, Loop, Origin, Results};
 use super::{Checker, Expect, Operand};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{Callee, ClosureKind, Conversion, ExprId, ExprKind, Sequence, Statement, Type, TypeKind, Value};
@@ -99,6 +100,7 @@ impl Checker<'_> {
             StatementKind::Expr(expr) => self.effect(*expr),
             StatementKind::While { condition, body } => self.while_loop(*condition, *body, span),
             StatementKind::For { pattern, iterable, body } => self.for_loop(*pattern, *iterable, *body, span),
+            StatementKind::Group(branches) if self.is_worded_condition(branches) => return self.statement(branches[0]),
             StatementKind::Group(branches) => self.group(branches, false, span),
             StatementKind::Race(block) => self.group(&ast[*block].statements, true, span),
             StatementKind::Defer(block) => {
@@ -122,25 +124,24 @@ impl Checker<'_> {
         })
     }
 
-    /// Checks the body of a loop, and tells whether something breaks out of it.
-    fn loop_body(&mut self, body: ast::BlockId) -> (ExprId, bool) {
-        self.frame().loops.push(false);
+    /// Checks the body of a loop, and gives what has been shown since `mark` at each `break` out of it.
+    fn loop_body(&mut self, body: ast::BlockId, mark: usize) -> (ExprId, Vec<Changes>) {
+        self.frame().loops.push(Loop { mark, breaks: Vec::new() });
         let body = self.block(body, Expect::Discard);
-        (self.convert(body, Type::UNIT), self.frame().loops.pop() == Some(true))
+        (self.convert(body, Type::UNIT), self.frame().loops.pop().map_or_else(Vec::new, |left| left.breaks))
     }
 
     fn while_loop(&mut self, condition: ast::ExprId, body: ast::BlockId, span: Span) -> ExprId {
         self.in_loop(span, |checker| {
             let condition = checker.guard(condition);
             let mark = checker.flow.mark();
-            let (body, breaks) = checker.assuming(&condition, |checker| checker.loop_body(body));
+            let (body, mut exits) = checker.assuming(&condition, |checker| checker.loop_body(body, mark));
             checker.flow.leave_conditional(mark);
-            if !breaks {
-                checker.flow.apply(&condition.if_false);
-            }
-            let is_endless =
-                !breaks && matches!(checker.body[condition.value].kind, ExprKind::Constant(Value::Bool(true)));
-            checker.add(ExprKind::While(condition.value, body), if is_endless { Type::NEVER } else { Type::UNIT }, span)
+            let always_holds = matches!(checker.body[condition.value].kind, ExprKind::Constant(Value::Bool(true)));
+            exits.extend((!always_holds).then_some(condition.if_false));
+            let ty = if exits.is_empty() { Type::NEVER } else { Type::UNIT };
+            checker.flow.merge(exits);
+            checker.add(ExprKind::While(condition.value, body), ty, span)
         })
     }
 
@@ -149,7 +150,7 @@ impl Checker<'_> {
         self.in_loop(self.ast[body].span, |checker| {
             let mark = checker.flow.mark();
             let (pattern, (body, _)) = checker.scoped(|checker| {
-                (checker.declare_pattern(pattern, item, Origin::Loop, false), checker.loop_body(body))
+                (checker.declare_pattern(pattern, item, Origin::Loop, false), checker.loop_body(body, mark))
             });
             checker.flow.leave_conditional(mark);
             checker.add(ExprKind::For(sequence, pattern, body), Type::UNIT, span)
@@ -210,8 +211,8 @@ impl Checker<'_> {
 
     /// `break` or `continue`, which is written as `word`.
     pub(super) fn loop_jump(&mut self, kind: ExprKind, word: &str, span: Span) -> ExprId {
-        if let Some(breaks) = self.frame().loops.last_mut() {
-            *breaks |= matches!(kind, ExprKind::Break);
+        if let Some(innermost) = self.frames.last_mut().and_then(|frame| frame.loops.last_mut()) {
+            innermost.breaks.extend(matches!(kind, ExprKind::Break).then(|| self.flow.shown_since(innermost.mark)));
             return self.add(kind, Type::NEVER, span);
         }
         let message = if self.frames.iter().any(|frame| !frame.loops.is_empty()) {

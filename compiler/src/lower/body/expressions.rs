@@ -135,7 +135,12 @@ impl BodyLowering<'_, '_> {
         if from == to {
             return value.into();
         }
-        if !program.is_object(program.types.inside_optional(from).unwrap_or(from)) || !program.is_object(to) {
+        if let Some(present) = program.types.inside_optional(from) {
+            let ty = self.code.lowering.type_id(present);
+            let inside = self.code.force(ty, value);
+            return with_room(|| self.downcast(present, &inside, to));
+        }
+        if !program.is_object(from) || !program.is_object(to) {
             return self.unreachable(to);
         }
         let class = self.code.lowering.source_class(to);

@@ -199,6 +199,16 @@ impl BodyLowering<'_, '_> {
     fn destructure_instance(&mut self, from: Type, inner: PatternId, value: &[Reg], mismatch: Option<BlockId>) {
         let (program, pattern) = (self.source.program, &self.source.body[inner]);
         let to = self.source.concrete(pattern.ty);
+        // A generic parameter may turn out to be an optional, which a test looks inside.
+        if let Some(present) = program.types.inside_optional(from).filter(|_| from != to) {
+            if let Some(mismatch) = mismatch {
+                let is_present = self.code.is_present(value[0]);
+                self.code.require(is_present, mismatch);
+            }
+            let ty = self.code.lowering.type_id(present);
+            let inside = self.code.inside(ty, value);
+            return with_room(|| self.destructure_instance(present, inner, &inside, mismatch));
+        }
         match mismatch {
             Some(mismatch) if from != to && program.is_object(from) && program.is_object(to) => {
                 let class = self.code.lowering.source_class(to);

@@ -77,7 +77,13 @@ fn find_next_entry<'a>(stream: &mut Stream<'a, '_>, open: Ahead<'a>, closer: Kin
     if found.index() > start.index() && found.kind().only_starts_operand() && !stream.state().is_lost {
         let message = format!("expected `,` or `{}`, found {}", closer.text(), found.describe());
         let diagnostic = Diagnostic::new(Code::UnexpectedToken, found.gap(), message);
-        stream.state().lose_way(diagnostic.with_fix("add a comma", found.gap(), ","));
+        // Entries that touch, or a `not in`, are some other slip than a missing comma.
+        let is_apart = found.previous().span().end < found.span().start;
+        stream.state().lose_way(match super::habits::hint(found) {
+            Some(hint) => diagnostic.with_help(hint),
+            None if is_apart => diagnostic.with_fix("add a comma", found.gap(), ","),
+            None => diagnostic,
+        });
         return true;
     }
     stream.state().expected(&format!("`,` or `{}`", closer.text()), found);

@@ -44,12 +44,15 @@ pub fn hint(found: Ahead<'_>) -> Option<&'static str> {
         Kind::Assign | Kind::Compound(_) if previous.ends_operand() => {
             "an assignment is a statement, and has no value; `==` compares"
         }
-        Kind::OpenBrace if previous == Kind::Name => "a value is built with parentheses: `Point(x: 1, y: 2)`",
+        Kind::OpenBrace if previous == Kind::Name => {
+            "a value is built as `Point(x: 1, y: 2)`, and a callback is passed as `map(|x| x + 1)`"
+        }
         Kind::OpenBrace if !previous.ends_operand() => {
             "a list is `[1, 2]`, a map is `[\"a\": 1]`, and a block with a value is `do { .. }`"
         }
         Kind::Name if found.is("not") && found.next().kind() == Kind::In => "the opposite of `x in xs` is `!(x in xs)`",
         Kind::Question => "an optional is opened with `?.`, `??` or `!`",
+        Kind::Else if found.next().kind() == Kind::FatArrow => "the arm for every other value is `_ =>`",
         Kind::Else => "an `else` follows the `}` of an `if`, with no `;` between",
         Kind::Operator(BinaryOperator::Multiply) if previous == found.kind() => "a power is written `pow(x, 2)`",
         Kind::Operator(_) if found.token().breaks => {
