@@ -17,6 +17,9 @@ pub(super) struct TooComplex;
 /// The patterns of one arm, last column first. `None` fits anything.
 type Row = Vec<Option<PatternId>>;
 
+/// A pattern that does not fit everything, and the rest of its row.
+type Headed = (PatternId, Row);
+
 /// A value that no row fits, as the text of a pattern for each column, last column first.
 type Witness = Vec<String>;
 
@@ -113,7 +116,7 @@ impl Search<'_> {
 
     /// Removes the first column, and parts the rows that fit anything there from the others. A row with
     /// alternatives there becomes one row for each.
-    fn take_heads(&mut self, mut rows: Vec<Row>) -> Result<(Vec<Row>, Vec<(PatternId, Row)>), TooComplex> {
+    fn take_heads(&mut self, mut rows: Vec<Row>) -> Result<(Vec<Row>, Vec<Headed>), TooComplex> {
         let (mut general, mut specific) = (Vec::new(), Vec::new());
         while let Some(mut row) = rows.pop() {
             match row.pop().flatten().filter(|&head| !self.fits_anything(Some(head))) {
@@ -133,7 +136,7 @@ impl Search<'_> {
     }
 
     /// Every case of a type, or `None` if patterns like these cannot list them all.
-    fn cases(&self, ty: Type, specific: &[(PatternId, Row)]) -> Option<Vec<Case>> {
+    fn cases(&self, ty: Type, specific: &[Headed]) -> Option<Vec<Case>> {
         let program = self.program;
         let case = |name: &str, parts: Vec<Type>| Case { name: name.to_owned(), parts, start: 0 };
         Some(match program.types.kind(ty) {

@@ -1,5 +1,7 @@
 //! The states of a component: their slots, and which state each starts from.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bases::parents_first;
@@ -21,11 +23,13 @@ impl Resolver {
         for &state in &own {
             let DeclarationKind::State(written) = &ast[self.type_syntax[state].declaration].kind else { continue };
             let Some(name) = written.base else { continue };
-            if bases.contains_key(&state) {
+            let Entry::Vacant(vacant) = bases.entry(state) else {
                 let message = "an `override state` starts from the state that it replaces, so it names no other";
                 self.error(Code::InvalidState, name.span, message);
-            } else if let Some(base) = self.state_named(component, name) {
-                bases.insert(state, (base, name.span));
+                continue;
+            };
+            if let Some(base) = self.state_named(component, name) {
+                vacant.insert((base, name.span));
             } else {
                 self.damaged_types.insert(state);
             }
