@@ -42,6 +42,7 @@ pub mod outline;
 #[cfg(feature = "compiler")]
 mod package;
 mod program;
+mod save;
 mod scene;
 
 #[cfg(feature = "compiler")]
@@ -51,6 +52,7 @@ pub use gambol_compiler::{
     source,
 };
 pub use gambol_vm::{Collector, Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
+pub use gambol_vm::{ForeignSnapshot, LoadError, Migrated, SaveError, Snapshot};
 
 pub use self::bundle::{Bundle, BundleError};
 pub use self::headless::Headless;
@@ -58,4 +60,5 @@ pub use self::outline::Outline;
 #[cfg(feature = "compiler")]
 pub use self::package::{Compiled, Package, Reformatted};
 pub use self::program::{Backend, LinkError, Program};
+pub use self::save::{read_save, write_save};
 pub use self::scene::{Scene, SceneError};

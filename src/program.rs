@@ -22,7 +22,7 @@ pub enum Backend {
 /// A program that is ready to run. Clones share it, and so may worlds on any number of threads.
 #[derive(Clone)]
 pub struct Program {
-    backend: Arc<dyn gambol_vm::Backend>,
+    pub(crate) backend: Arc<dyn gambol_vm::Backend>,
 }
 
 /// Why a bundle cannot run here.

@@ -15,6 +15,7 @@ mod function;
 mod ids;
 mod instruction;
 pub mod limits;
+pub mod migration;
 mod nearest;
 mod types;
 mod unit;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::migration::Migration;
 use crate::world::{Export, Prefab, Role, TaskProtocol};
 use crate::*;
 
@@ -18,6 +19,7 @@ pub struct Unit {
     pub strings: Table<StringId, String>,
     pub sites: Table<SiteId, Site>,
     pub prefabs: Table<PrefabId, Prefab>,
+    pub migration: Migration,
     /// Present if any function waits.
     pub tasks: Option<TaskProtocol>,
     /// An [entry](crate::world#entries) without parameters.

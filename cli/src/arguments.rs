@@ -45,6 +45,18 @@ pub struct Run {
     /// At the end, show the time and allocations of each component, hook and task
     #[arg(long)]
     pub profile: bool,
+    /// Save the world after the last step
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Start from a save, in place of the globals, the scene and `main`, and count `--frames` from there
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    /// Print the hash of the final world, as the last line of standard error
+    #[arg(long)]
+    pub hash: bool,
+    /// Run in real time, and move the world to the new code whenever its source is saved
+    #[arg(long)]
+    pub watch: bool,
     #[command(flatten)]
     pub world: WorldFlags,
     #[command(flatten)]

@@ -62,6 +62,11 @@ pub fn flush_if_stale() {
     }
 }
 
+/// Flushes standard output.
+pub fn flush() {
+    output().flush();
+}
+
 /// Flushes standard output, and gives the reason if any of it was lost. A reader that has left is no loss.
 pub fn finish() -> Result<(), io::Error> {
     let mut output = output();

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod watch;
 
 use clap::Parser;
 

@@ -10,5 +10,6 @@ mod limits;
 mod outline;
 mod packages;
 mod recorder;
+mod saves;
 mod scenes;
 mod scripts;

@@ -16,7 +16,11 @@ pub struct Recorder(Arc<Mutex<Transcript>>);
 impl Recorder {
     /// Everything since the last call.
     pub fn take(&self) -> Transcript {
-        std::mem::take(&mut self.0.lock().unwrap())
+        self.replace(Transcript::default())
+    }
+
+    pub fn replace(&self, transcript: Transcript) -> Transcript {
+        std::mem::replace(&mut self.0.lock().unwrap(), transcript)
     }
 }
 

@@ -12,6 +12,8 @@ mod machine;
 pub mod native;
 mod primitives;
 mod profile;
+mod save;
+mod snapshot;
 mod stack;
 mod world;
 
@@ -22,4 +24,6 @@ pub use interpreter::Interpreter;
 pub use link::{LinkError, LinkOptions, Program};
 pub use machine::{Output, Settings};
 pub use profile::Cost;
+pub use save::{LoadError, Migrated, SaveError};
+pub use snapshot::{ForeignSnapshot, Snapshot};
 pub use world::{Blueprint, Cell, PopulateError, StartError, World};

@@ -9,6 +9,7 @@ use crate::fault::{Fault, FaultKind, Outcome, Stop, Unwinding};
 use crate::heap::{Collector, Heap, Ref};
 use crate::link::Program;
 use crate::profile::{Ledger, Profiler};
+use crate::snapshot::SpareBuffer;
 use crate::{interpreter, stack, world};
 
 /// The budgets and the seed of a world.
@@ -66,6 +67,7 @@ pub struct Machine {
     pub(crate) output: Box<dyn Output>,
     /// A buffer for primitives that build text, kept for its capacity.
     pub(crate) spare_text: String,
+    pub(crate) spare_buffer: Arc<SpareBuffer>,
     /// Lives as long as `backend`, and no longer: it must not leave the machine's own methods.
     pub(crate) program: &'static Program,
     backend: &'static dyn Backend,
@@ -102,6 +104,7 @@ impl Machine {
             ledger: Ledger::default(),
             output,
             spare_text: String::new(),
+            spare_buffer: Arc::default(),
             program,
             backend,
             _global_words: global_words,

@@ -1,5 +1,6 @@
 //! Takes source positions out of a unit that is to be shipped.
 
+use crate::migration::Initial;
 use crate::*;
 
 impl Unit {
@@ -31,7 +32,11 @@ impl Unit {
             }
         }
         let fields = self.classes.values_mut().iter_mut().flat_map(|class| &mut class.fields);
-        for literal in fields.flat_map(|field| field.default.iter_mut().flatten()) {
+        let members = self.migration.defaults.iter_mut().filter_map(|default| match &mut default.value {
+            Initial::Constant(literals) => Some(literals),
+            Initial::Computed { .. } => None,
+        });
+        for literal in fields.flat_map(|field| &mut field.default).chain(members).flatten() {
             if let Literal::String(id) = literal {
                 keep(id);
             }

@@ -16,6 +16,7 @@ macro_rules! require {
 mod classes;
 mod code;
 mod instructions;
+mod migration;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -71,6 +72,7 @@ pub fn verify(unit: Unit) -> Result<Verified, VerifyError> {
     tables::check_values(&unit)?;
     classes::check_members(&unit)?;
     world::check(&unit)?;
+    migration::check(&unit)?;
     code::check(&unit)?;
     Ok(Verified(unit))
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use gambol::{Bundle, CompileOptions, Format, Package, Report};
 
 pub use self::format::format;
-pub use self::run::run;
+pub use self::run::{run, warn_of};
 pub use self::test::test;
 use crate::arguments::{Build, Check, FormatName, Inspect};
 use crate::{Status, console};
@@ -51,12 +51,12 @@ pub fn inspect(arguments: &Inspect) -> Result<(), Status> {
     Ok(())
 }
 
-fn open(path: Option<&Path>) -> Result<Package, Report> {
+pub fn open(path: Option<&Path>) -> Result<Package, Report> {
     path.map_or_else(Package::open_current, Package::open)
 }
 
 /// The bundle at `path`, unless that names source.
-fn as_bundle(path: Option<&Path>) -> Option<Result<Bundle, Status>> {
+pub fn as_bundle(path: Option<&Path>) -> Option<Result<Bundle, Status>> {
     let path = path.filter(|path| !path.is_dir())?;
     let is_bundle = match path.extension().and_then(|extension| extension.to_str()) {
         Some(Bundle::EXTENSION) => true,

@@ -1,13 +1,15 @@
 //! `gambol run`.
 
+use std::fmt::Display;
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gambol::{Fault, Headless, Output, Program, Scene, Settings, StartError, World};
+use gambol::{Fault, Headless, Migrated, Output, Program, Scene, Settings, StartError, World, read_save, write_save};
 
 use super::{as_bundle, compile, open, refuse, reject};
 use crate::arguments::Run;
-use crate::{Status, console};
+use crate::{Status, console, watch};
 
 pub fn run(arguments: &Run) -> Result<(), Status> {
     let path = arguments.path.as_deref();
@@ -18,23 +20,40 @@ pub fn run(arguments: &Run) -> Result<(), Status> {
             _ => return Err(refuse("this package has no `main.gam`; name the file to run")),
         },
     };
-    let scene = arguments.scene.as_ref().map(Scene::read).transpose().map_err(refuse)?;
     let mut settings = arguments.world.settings();
     settings.profile = arguments.profile;
+    let watched = arguments.watch.then(|| bundle.to_bytes());
     let program = Program::link(bundle, arguments.world.backend(), &settings).map_err(refuse)?;
-    let terminal = Terminal::default();
-    let mut world = terminal.start(&program, &settings)?;
-    scene.map_or(Ok(()), |scene| scene.spawn(&mut world)).map_err(refuse)?;
-    world.start_main();
-    let headless = Headless { dt: arguments.world.dt, frames: arguments.frames };
-    while headless.step(&mut world) {
-        console::flush_if_stale();
+    let terminal = Terminal { outlives_reader: arguments.save.is_some() || arguments.hash, ..Terminal::default() };
+    let mut world = terminal.begin(&program, &settings, arguments.load.as_deref(), arguments.scene.as_deref())?;
+    let frames = arguments.frames.map(|frames| world.frame().saturating_add(frames));
+    if let Some(bundle) = watched {
+        watch::run(&mut world, &bundle, arguments, frames)?;
+    } else {
+        let headless = Headless { dt: arguments.world.dt, frames };
+        while headless.step(&mut world) {
+            console::flush_if_stale();
+        }
     }
     if arguments.profile {
         console::tell(&super::profile::report(&world));
     }
+    if let Some(path) = &arguments.save {
+        write_save(path, &world.save().map_err(refuse)?).map_err(|error| refuse_file(path, error))?;
+    }
+    if arguments.hash {
+        console::tell(&format!("hash: {:016x}\n", world.hash()));
+    }
     // The system takes back a large heap much faster than dropping it would.
     terminal.status().exit()
+}
+
+fn refuse_file(path: &Path, error: impl Display) -> Status {
+    refuse(format!("{}: {error}", path.display()))
+}
+
+pub fn warn_of(migrated: &Migrated) {
+    migrated.warnings.iter().for_each(|warning| console::tell(&format!("warning: {warning}\n")));
 }
 
 /// Shows what a world prints and how it faults.
@@ -55,6 +74,28 @@ impl Terminal {
             StartError::Faulted => Status::Faulted,
             other => refuse(other),
         })
+    }
+
+    /// A world that goes on from `save`, or else one whose globals, `scene` and `main` have started.
+    pub fn begin(
+        &self,
+        program: &Program,
+        settings: &Settings,
+        save: Option<&Path>,
+        scene: Option<&Path>,
+    ) -> Result<World, Status> {
+        if let Some(path) = save {
+            let save = read_save(path).map_err(|error| refuse_file(path, error))?;
+            let (world, migrated) =
+                program.load(&save, settings, self.clone()).map_err(|error| refuse_file(path, error))?;
+            warn_of(&migrated);
+            return Ok(world);
+        }
+        let scene = scene.map(Scene::read).transpose().map_err(refuse)?;
+        let mut world = self.start(program, settings)?;
+        scene.map_or(Ok(()), |scene| scene.spawn(&mut world)).map_err(refuse)?;
+        world.start_main();
+        Ok(world)
     }
 
     pub fn status(&self) -> Status {

@@ -4,6 +4,7 @@ mod commands;
 mod format;
 mod run;
 mod saved_files;
+mod saves;
 
 use std::fs;
 use std::path::PathBuf;

@@ -323,6 +323,7 @@ impl Lowering<'_> {
                 self.unit.classes[class].fields[place.position as usize].default = literals;
             }
         }
+        self.add_class_defaults(ty, def, class);
         self.unit.classes[class].role = match program[def].kind {
             TypeDefKind::Component => Role::Component(Box::new(self.component_role(def, class))),
             TypeDefKind::State => Role::State(Box::new(self.state_role(def))),

@@ -141,6 +141,7 @@ impl Lowering<'_> {
         let results = self.result_cells(Returns { ty: function.result, waits: function.waits });
         let method = self.add_method(Method { name: "call".to_owned(), owner: class, parameters, results });
         self.dispatch.call_methods.insert(class, method);
+        self.add_lost_closure(method);
     }
 
     /// `task()`: the type of the work of a `bg`, and of a branch.
@@ -168,7 +169,11 @@ impl Lowering<'_> {
         let [resume, cancel] = methods.map(|(name, results)| {
             self.add_method(Method { name: name.to_owned(), owner: class, parameters: Vec::new(), results })
         });
-        *self.dispatch.frames.entry(result).or_insert(FrameProtocol { class, resume, cancel })
+        let protocol = *self.dispatch.frames.entry(result).or_insert(FrameProtocol { class, resume, cancel });
+        // The world's protocol names these two, and they must be in the unit while there is still time to lower code.
+        self.frame_protocol(Type::UNIT);
+        self.source_class(self.task_body_type());
+        protocol
     }
 
     /// Sorts the method tables, and tells the world how to run tasks.

@@ -20,6 +20,7 @@ mod classes;
 mod constants;
 mod dispatch;
 mod imports;
+mod migration;
 mod names;
 mod routines;
 mod types;
@@ -90,6 +91,8 @@ enum Job {
     Generate(Routine, FunctionId),
     /// Gives a class that is built its defaults and its role.
     Describe(Type, ClassId),
+    /// Adds what loading a saved value of a declared type needs.
+    Admit(Type),
 }
 
 impl<'p> Lowering<'p> {
@@ -127,6 +130,7 @@ impl<'p> Lowering<'p> {
             }
         }
         self.add_prefabs();
+        self.add_migration_roots();
         if let Some(main) = program.main()
             && let hir::Implementation::Body(body) = program[main].implementation
         {
@@ -154,6 +158,7 @@ impl<'p> Lowering<'p> {
                 start: self.plain_body(initial),
             };
             self.globals.insert(id, self.unit.globals.push(entry));
+            self.unit.migration.fingerprints.push(self.fingerprint(initial));
         }
     }
 
@@ -165,9 +170,11 @@ impl<'p> Lowering<'p> {
             match job {
                 Job::Generate(routine, id) => self.unit.functions[id] = self.generate(&routine),
                 Job::Describe(ty, class) => self.describe(ty, class),
+                Job::Admit(ty) => self.admit(ty),
             }
         }
         self.finish_dispatch();
+        self.tell_namesakes_apart();
         self.refusal.map_or(Ok(self.unit), Err)
     }
 

@@ -45,6 +45,8 @@ pub(super) enum Routine {
     FindSlot(ClassId),
     /// `fn(slot, value)`, which stores to a slot of this class and tells the world if that changes it.
     ChangeSlot(ClassId),
+    /// This method of the class that stands in for closures whose code is gone. It faults.
+    Lost(ClassId, MethodId),
 }
 
 impl Lowering<'_> {
@@ -98,6 +100,7 @@ impl Lowering<'_> {
             Routine::FillSlot(argument, name) => self.fill_slot_function(argument, name),
             Routine::FindSlot(slot) => self.find_slot_function(slot),
             Routine::ChangeSlot(slot) => self.change_slot_function(slot),
+            Routine::Lost(class, call) => self.lost_function(class, call),
         }
     }
 

@@ -7,8 +7,8 @@ use std::rc::Rc;
 use gambol_bytecode::{self as bytecode, ClassId, Referent, Scalar, TypeId, VectorKind, limits};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Lowering;
 use super::classes::ClassKey;
+use super::{Job, Lowering};
 use crate::diagnostics::Code;
 use crate::hir::{self, FieldId, Type, TypeDefKind, TypeKind};
 use crate::limits::MAX_TYPE_SIZE;
@@ -65,6 +65,9 @@ impl Lowering<'_> {
             let id = lowering.add_type(ty).unwrap_or_else(|| lowering.stand_in());
             lowering.types.ids.insert(ty, id);
             lowering.types.sources.entry(id).or_insert(ty);
+            if lowering.program.named(ty).is_some() {
+                lowering.queue(Job::Admit(ty));
+            }
             id
         })
     }

@@ -34,7 +34,7 @@ mod thread;
 mod tidy;
 
 use gambol_bytecode::flow::Liveness;
-use gambol_bytecode::{BlockId, Exit, Function, FunctionId, GlobalId, Site, SiteId, Table, Unit, limits};
+use gambol_bytecode::{BlockId, Exit, Function, FunctionId, GlobalId, Instr, Site, SiteId, Table, Unit, limits};
 use rustc_hash::FxHashMap;
 
 use self::effects::Context;
@@ -58,8 +58,8 @@ pub fn optimise(unit: &mut Unit) {
     let mut sites = std::mem::take(&mut unit.sites);
     let mut program = Program::of(unit, &functions);
     let mut inliner = Inliner::new(&functions);
-    let constant_starts: FxHashMap<FunctionId, GlobalId> =
-        unit.globals.iter().filter(|(_, global)| !global.mutable).map(|(id, global)| (global.start, id)).collect();
+    let constants = unit.globals.iter().filter(|(_, global)| !global.mutable && stands_alone(&functions[global.start]));
+    let constant_starts: FxHashMap<FunctionId, GlobalId> = constants.map(|(id, global)| (global.start, id)).collect();
 
     for id in order {
         if functions[id].blocks.len() > MAX_BLOCKS {
@@ -139,6 +139,14 @@ fn clean(graph: &mut Graph, context: Context) {
             break;
         }
     }
+}
+
+/// Whether the value that `start` gives follows from its own expression. Any other global keeps its old value when a
+/// world moves to changed code, so that code must not assume the new one.
+fn stands_alone(start: &Function) -> bool {
+    !start
+        .steps()
+        .any(|step| matches!(step.instr, Instr::Call { .. } | Instr::CallMethod { .. } | Instr::GetGlobal { .. }))
 }
 
 /// Records the cells of an immutable global that `start` gives as constants.

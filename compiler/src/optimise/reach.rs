@@ -1,5 +1,6 @@
 //! Finds the functions that can run, and drops those that cannot, with the sites and strings that only they used.
 
+use gambol_bytecode::migration::Initial;
 use gambol_bytecode::world::{Handler, Role};
 use gambol_bytecode::*;
 
@@ -67,6 +68,11 @@ fn for_each_root(unit: &mut Unit, mut visit: impl FnMut(&mut FunctionId)) {
             }
             Role::Draft { build } => visit(build),
             Role::Plain | Role::Slot { .. } | Role::Wait { .. } | Role::Enum => {}
+        }
+    }
+    for default in &mut unit.migration.defaults {
+        if let Initial::Computed { function, .. } = &mut default.value {
+            visit(function);
         }
     }
     let arguments = unit.prefabs.values_mut().iter_mut().flat_map(|prefab| &mut prefab.arguments);

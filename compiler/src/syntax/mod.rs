@@ -46,6 +46,12 @@ pub(crate) fn tokens(file: FileId, text: &str) -> Vec<token::Token> {
     layout::arrange(lexer::lex(file, text, &mut Vec::new()).0, text, &mut Vec::new())
 }
 
+/// The tokens of `text` that mean something. Formatting it, or editing its comments, leaves them as they are.
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = lexer::lex(FileId(0), text, &mut Vec::new()).0;
+    tokens.into_iter().map(|token| &text[token.span.range()]).filter(|word| !matches!(*word, "," | ";"))
+}
+
 /// Drops the errors that are only further signs of another on the same line.
 fn forget_echoes(text: &str, found: &mut Vec<Diagnostic>, repairs: &mut Vec<Diagnostic>) {
     let line_ends: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();

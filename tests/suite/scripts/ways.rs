@@ -1,6 +1,6 @@
 //! The ways to run a case, all of which have to agree.
 
-use gambol::{Backend, Bundle, Collector, CompileOptions, Fault, FaultKind, Package, Program};
+use gambol::{Backend, Bundle, Collector, CompileOptions, Fault, FaultKind, Package, Program, World};
 
 use super::case::Case;
 use super::is_picked;
@@ -12,9 +12,13 @@ enum Code {
     Unoptimised,
     /// Optimised, then written as a bundle and read back.
     Reloaded,
+    /// Optimised, with the world saved and loaded between steps.
+    Saved,
+    /// Optimised, with steps taken, rolled back and taken again.
+    RolledBack,
 }
 
-const WAYS: [(&str, Backend, Code, Collector); 9] = [
+const WAYS: [(&str, Backend, Code, Collector); 11] = [
     ("interpreter, unoptimised", Backend::Interpreter, Code::Unoptimised, Collector::Paced),
     ("interpreter", Backend::Interpreter, Code::Optimised, Collector::Paced),
     ("jit", Backend::Jit, Code::Optimised, Collector::Paced),
@@ -29,6 +33,8 @@ const WAYS: [(&str, Backend, Code, Collector); 9] = [
     ("jit, collecting at every allocation", Backend::Jit, Code::Optimised, Collector::AtEveryAllocation),
     ("interpreter, always in mid-collection", Backend::Interpreter, Code::Optimised, Collector::Interleaved),
     ("jit, always in mid-collection", Backend::Jit, Code::Optimised, Collector::Interleaved),
+    ("saved and loaded", Backend::Interpreter, Code::Saved, Collector::Interleaved),
+    ("rolled back", Backend::Interpreter, Code::RolledBack, Collector::Interleaved),
 ];
 
 pub fn try_all(case: &Case) -> Result<(), String> {
@@ -53,7 +59,7 @@ fn run_all(case: &Case, package: &Package) -> Result<(), String> {
         if code == Code::Reloaded {
             bundle = Bundle::from_bytes(&bundle.to_bytes()).map_err(|error| in_way(error.to_string()))?;
         }
-        let Transcript { printed, faults } = run(case, bundle, backend, collector).map_err(in_way)?;
+        let Transcript { printed, faults } = run(case, bundle, backend, code, collector).map_err(in_way)?;
         case.expect_run(&printed, &faults).map_err(in_way)?;
         for (other_name, other_code, other_faults) in &earlier {
             let spends_alike = (code == Code::Unoptimised) == (*other_code == Code::Unoptimised);
@@ -80,14 +86,32 @@ fn comparable(faults: &[Fault], spends_alike: bool) -> String {
     faults.iter().map(describe).collect::<Vec<_>>().join("\n")
 }
 
-fn run(case: &Case, bundle: Bundle, backend: Backend, collector: Collector) -> Result<Transcript, String> {
+fn run(case: &Case, bundle: Bundle, backend: Backend, code: Code, collector: Collector) -> Result<Transcript, String> {
     let mut settings = case.settings.clone();
     (settings.collector, settings.check_invariants) = (collector, collector != Collector::Paced);
     let program = Program::link(bundle, backend, &settings).map_err(|error| error.to_string())?;
     let recorder = Recorder::default();
     if let Ok(mut world) = program.start(&settings, recorder.clone()) {
         world.start_main();
-        while case.headless.step(&mut world) {}
+        while interrupt(&mut world, code, case, &recorder).map(|()| case.headless.step(&mut world))? {}
     }
     Ok(recorder.take())
+}
+
+/// Does to a world what `code` says, which must leave it as it was. That happens less often as a run goes on.
+fn interrupt(world: &mut World, code: Code, case: &Case, recorder: &Recorder) -> Result<(), String> {
+    if !matches!(code, Code::Saved | Code::RolledBack) || world.frame() > 8 && !world.frame().is_power_of_two() {
+        return Ok(());
+    }
+    let hash = world.hash();
+    if code == Code::Saved {
+        let save = world.save().map_err(|error| error.to_string())?;
+        world.load(&save).map_err(|error| error.to_string())?;
+    } else {
+        let (snapshot, transcript) = (world.snapshot(), recorder.take());
+        world.step(case.headless.dt);
+        world.restore(&snapshot).map_err(|error| error.to_string())?;
+        recorder.replace(transcript);
+    }
+    if world.hash() == hash { Ok(()) } else { Err(format!("the hash changed in frame {}", world.frame())) }
 }

@@ -48,6 +48,7 @@ pub enum Collector {
 }
 
 /// How far the current collection has got.
+#[derive(Clone)]
 pub(super) struct Cycle {
     mode: Collector,
     /// Marked objects whose references have not been looked at, each with the element at which to go on, and objects
@@ -55,7 +56,7 @@ pub(super) struct Cycle {
     grey: Vec<(Ref, usize)>,
     /// How many records of the world's tables have been scanned, or `None` once all have.
     table_cursor: Option<usize>,
-    unswept_pages: Vec<Page>,
+    pub unswept_pages: Vec<Page>,
     pub unswept_large: Vec<Ref>,
     /// The bytes allocated since the last cycle ended, or since the collector last worked on this one.
     allocated: usize,
@@ -266,6 +267,9 @@ impl Machine {
     /// Does the collector's share of work for what has been allocated since it was last asked.
     pub(super) fn pace_collector(&mut self) {
         let cycle = &self.heap.cycle;
+        if self.heap.is_collector_stopped {
+            return;
+        }
         if cycle.is_stressing() {
             return self.stress_collector();
         }
@@ -305,6 +309,9 @@ impl Machine {
 
     /// Frees everything that cannot be reached now, and gives the work done.
     pub(crate) fn collect_fully(&mut self) -> usize {
+        if self.heap.is_collector_stopped {
+            return 0;
+        }
         let earlier_cycle = self.collect_for(usize::MAX);
         self.start_marking();
         earlier_cycle + self.collect_for(usize::MAX)

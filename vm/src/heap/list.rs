@@ -125,6 +125,20 @@ impl List {
         Ok(())
     }
 
+    /// Gives a new list `count` elements of zeros, and tells where they are.
+    ///
+    /// # Safety
+    /// The caller makes them well typed before a script or the collector runs.
+    pub unsafe fn lay_out(self, machine: &mut Machine, count: usize) -> Outcome<*mut u64> {
+        self.reserve(machine, count)?;
+        // SAFETY: there is room for that many.
+        unsafe {
+            self.element(0, 0).write_bytes(0, count * self.layout(machine).words);
+            self.0.set_word(LENGTH, count as u64);
+        }
+        Ok(self.element(0, 0))
+    }
+
     /// Adds an element at the end.
     ///
     /// # Safety

@@ -167,6 +167,51 @@ impl Map {
         machine.spend(found.unwrap_or(self.count(USED)).saturating_sub(from) / 4).map(|()| found)
     }
 
+    /// The start of each entry that is there. They last until the map next changes.
+    pub fn entries(self, machine: &Machine) -> impl Iterator<Item = *const u64> {
+        let present = (0..self.count(USED)).filter(move |&number| self.at(machine, number).is_some());
+        present.map(move |number| self.entry(self.layout(machine), number).cast_const())
+    }
+
+    /// The number that an entry would have if there were no gaps.
+    pub fn rank(self, machine: &Machine, number: u64) -> usize {
+        let number = number.min(self.count(USED) as u64) as usize;
+        if self.count(USED) == self.count(LENGTH) {
+            return number;
+        }
+        (0..number).filter(|&earlier| self.at(machine, earlier).is_some()).count()
+    }
+
+    /// Gives a new map room for `count` entries of zeros, and tells where that is. It is still empty.
+    pub fn lay_out(self, machine: &mut Machine, count: usize) -> Outcome<*mut u64> {
+        let layout = self.layout(machine);
+        if count > 0 {
+            self.rebuild(machine, layout, count)?;
+            // SAFETY: the new buffer has room for them.
+            unsafe { self.entry(layout, 0).write_bytes(0, count * layout.entry.words) };
+        }
+        Ok(self.entry(layout, 0))
+    }
+
+    /// Takes in the `count` entries that were written after [`Self::lay_out`], and tells whether their keys differ.
+    ///
+    /// # Safety
+    /// Their keys and values are well typed.
+    pub unsafe fn index_entries(self, machine: &mut Machine, count: usize) -> Outcome<bool> {
+        let layout = self.layout(machine);
+        for number in 0..count {
+            // SAFETY: the caller vouches for the entry, which is the next one.
+            unsafe {
+                let Search { hash, found: None } = self.search(machine, layout, self.entry(layout, number).add(1))?
+                else {
+                    return Ok(false);
+                };
+                self.0.set_word(LENGTH, self.add_entry(layout, hash) as u64 + 1);
+            }
+        }
+        Ok(true)
+    }
+
     /// Stores a value for a key, and tells whether the key is new.
     ///
     /// # Safety
@@ -185,7 +230,7 @@ impl Map {
                 }
                 None => {
                     if self.count(USED) == self.count(CAPACITY) {
-                        self.rebuild(machine, layout)?;
+                        self.rebuild(machine, layout, 2 * self.count(LENGTH))?;
                     }
                     set_length(self.0, self.count(LENGTH) + 1);
                     let number = self.add_entry(layout, hash);
@@ -214,10 +259,10 @@ impl Map {
         number
     }
 
-    /// Moves the entries that are there into a new buffer, of which they fill half at most.
+    /// Moves the entries that are there into a new buffer, with room for `room` or more.
     #[inline(never)]
-    fn rebuild(self, machine: &mut Machine, layout: &MapLayout) -> Outcome {
-        let capacity = (2 * self.count(LENGTH)).next_power_of_two().max(LEAST_CAPACITY);
+    fn rebuild(self, machine: &mut Machine, layout: &MapLayout, room: usize) -> Outcome {
+        let capacity = room.next_power_of_two().max(LEAST_CAPACITY);
         let bytes = capacity.checked_mul((layout.entry.words + 1) * 8).filter(|_| capacity <= MOST_ELEMENTS);
         let bytes = bytes.ok_or_else(|| machine.out_of_memory())?;
         let buffer = machine.allocate_blob(Shape::Buffer, bytes.saturating_add(8))?;

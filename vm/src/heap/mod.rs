@@ -13,13 +13,13 @@
 
 mod collect;
 mod key;
+mod large;
 mod list;
 mod map;
 mod object;
 mod page;
+mod snapshot;
 mod text;
-
-use std::alloc::Layout;
 
 pub use self::collect::Collector;
 use self::collect::Cycle;
@@ -27,6 +27,7 @@ pub(crate) use self::list::List;
 pub(crate) use self::map::Map;
 pub(crate) use self::object::{Ref, Shape, copy_words, prefetch, references_in};
 use self::page::{Page, Pages};
+pub(crate) use self::snapshot::HeapCopy;
 pub(crate) use self::text::{StaticStr, Str};
 use crate::FaultKind;
 use crate::fault::{Outcome, Stop};
@@ -39,8 +40,6 @@ const FINE_CLASSES: usize = 16;
 pub(crate) const SIZE_CLASSES: usize = FINE_CLASSES + 4 * 6;
 /// A string or buffer larger than this gets an allocation of its own.
 const LARGEST_PAGED_BLOB: usize = 4096;
-/// In front of such an allocation: its size, and its mark.
-const LARGE_PREFIX: usize = 16;
 
 /// The smallest size class that holds `bytes`.
 #[inline]
@@ -74,6 +73,7 @@ pub struct Run {
 }
 
 /// The pages in which one space can still allocate.
+#[derive(Clone)]
 struct Space {
     cell_size: usize,
     /// The page that holds the current run, and the offset at which to look for the next.
@@ -98,6 +98,8 @@ pub(crate) struct Heap {
     handed_out: u64,
     limit: usize,
     cycle: Cycle,
+    /// While a save is being loaded, whose objects are half built.
+    pub is_collector_stopped: bool,
 }
 
 impl Heap {
@@ -117,6 +119,7 @@ impl Heap {
             handed_out: 0,
             limit: settings.max_memory,
             cycle: Cycle::new(settings.collector),
+            is_collector_stopped: false,
         }
     }
 
@@ -161,42 +164,11 @@ impl Heap {
             self.spaces[index].current = Some((page, page::FIRST_CELL));
         }
     }
-
-    fn allocate_large(&mut self, bytes: usize) -> Option<Ref> {
-        let layout = Layout::from_size_align(bytes.checked_add(LARGE_PREFIX)?, LARGE_PREFIX).ok()?;
-        if !self.has_room_for(layout.size()) {
-            return None;
-        }
-        // SAFETY: the layout is not empty, and its first two words are the prefix.
-        let object = unsafe {
-            let prefix = std::ptr::NonNull::new(std::alloc::alloc(layout))?.cast::<u64>();
-            prefix.write(layout.size() as u64);
-            prefix.add(1).write(u64::from(self.marking));
-            Ref::at(prefix.add(2).as_ptr().expose_provenance())
-        };
-        self.footprint += layout.size();
-        self.swept_large.push(object);
-        Some(object)
-    }
-
-    /// # Safety
-    /// `object` came from `allocate_large`, is in neither list of large objects, and is never used again.
-    unsafe fn free_large(&mut self, object: Ref) {
-        // SAFETY: `allocate_large` put the size of this very layout in the prefix.
-        unsafe {
-            let prefix = object.words().sub(2);
-            self.footprint -= *prefix as usize;
-            std::alloc::dealloc(prefix.cast(), Layout::from_size_align_unchecked(*prefix as usize, LARGE_PREFIX));
-        }
-    }
 }
 
 impl Drop for Heap {
     fn drop(&mut self) {
-        while let Some(object) = self.swept_large.pop().or_else(|| self.cycle.unswept_large.pop()) {
-            // SAFETY: each large object is in one of those lists, once, and the heap's objects die with it.
-            unsafe { self.free_large(object) };
-        }
+        self.free_all_large();
     }
 }
 

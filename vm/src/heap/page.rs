@@ -52,6 +52,10 @@ impl Page {
         Self(address & !(SIZE - 1))
     }
 
+    pub fn start(self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
+
     #[inline]
     fn header(&mut self) -> &mut Header {
         // SAFETY: `Pages::take` wrote a header here. Only this module reads it, one short borrow at a time.
@@ -144,6 +148,16 @@ pub(super) struct Pages {
     free: Vec<usize>,
 }
 
+/// Which pages were free at some moment: these, and all in later chunks.
+pub(super) struct FreePages {
+    pages: Vec<usize>,
+    chunks: usize,
+}
+
+fn pages_of(chunk: usize) -> impl Iterator<Item = usize> {
+    (chunk..chunk + CHUNK.size()).step_by(SIZE).rev()
+}
+
 impl Pages {
     /// An empty page for a space, unless the system has no more memory.
     pub fn take(&mut self, space: usize, cell_size: usize) -> Option<Page> {
@@ -151,7 +165,7 @@ impl Pages {
             // SAFETY: the layout is not empty.
             let chunk = std::ptr::NonNull::new(unsafe { std::alloc::alloc(CHUNK) })?.as_ptr().expose_provenance();
             self.chunks.push(chunk);
-            self.free.extend((chunk..chunk + CHUNK.size()).step_by(SIZE).rev());
+            self.free.extend(pages_of(chunk));
         }
         let address = self.free.pop()?;
         let header = Header { marked: [0; BITMAP_WORDS], occupied: [0; BITMAP_WORDS], space, cell_size };
@@ -162,6 +176,16 @@ impl Pages {
 
     pub fn give_back(&mut self, page: Page) {
         self.free.push(page.0);
+    }
+
+    pub fn note_free(&self) -> FreePages {
+        FreePages { pages: self.free.clone(), chunks: self.chunks.len() }
+    }
+
+    pub fn set_free(&mut self, noted: &FreePages) {
+        self.free.clear();
+        self.free.extend(self.chunks[noted.chunks..].iter().flat_map(|&chunk| pages_of(chunk)));
+        self.free.extend(&noted.pages);
     }
 }
 

@@ -9,6 +9,7 @@ mod layout;
 mod roles;
 
 use std::fmt;
+use std::sync::OnceLock;
 
 use gambol_bytecode::{ClassId, FunctionId, GlobalId, ImportId, MethodId, StringId, Table, TypeId, Unit, Verified};
 
@@ -23,6 +24,7 @@ pub(crate) use self::layout::{ClassLayout, KeyWord, MapLayout, PART_WORDS, TypeL
 pub(crate) use self::roles::{ComponentInfo, Entry, Reception, Receptions, Roles, StatesInfo};
 use crate::heap::{StaticStr, Str};
 use crate::native::Natives;
+use crate::save::Catalogue;
 
 /// Choices that are fixed when a program is linked.
 #[derive(Clone, Copy, Debug, Default)]
@@ -57,6 +59,7 @@ pub struct Program {
     empty_string: StaticStr,
     calls: CallFacts,
     pub(crate) roles: Roles,
+    catalogue: OnceLock<Catalogue>,
 }
 
 impl Program {
@@ -73,6 +76,7 @@ impl Program {
             empty_string: StaticStr::new("").ok_or_else(too_long)?,
             calls: CallFacts::new(&unit, &hierarchy, &imports),
             roles: Roles::new(&unit, &layouts),
+            catalogue: OnceLock::new(),
             layouts,
             hierarchy,
             imports,
@@ -171,6 +175,10 @@ impl Program {
     /// The word that refers to a string constant, in every world.
     pub fn string_word(&self, string: StringId) -> u64 {
         self.strings[string].get().object().to_word()
+    }
+
+    pub(crate) fn catalogue(&self) -> &Catalogue {
+        self.catalogue.get_or_init(|| Catalogue::new(&self.unit))
     }
 
     pub(crate) fn empty_string(&self) -> Str {

@@ -148,7 +148,7 @@ impl Machine {
     }
 
     /// Whether an object, list, map or set is a value of type `scalar`.
-    pub(super) fn fits(&self, object: Ref, scalar: Scalar) -> bool {
+    pub(crate) fn fits(&self, object: Ref, scalar: Scalar) -> bool {
         match scalar.referent() {
             Some(Referent::Object(class)) => self.program.instances(class).contains(object.class()),
             Some(Referent::Collection(ty)) => object.ty() == ty,

@@ -1,5 +1,7 @@
 //! The world's clocks. They count whole ticks, so waits take an exact number of frames however long a game has run.
 
+use serde::{Deserialize, Serialize};
+
 /// The least number that every common frame rate divides.
 const TICKS_PER_SECOND: i64 = 705_600_000;
 /// A frame that falls further behind drops the rest, or a slow machine would never catch up.
@@ -12,6 +14,7 @@ pub(crate) enum Clock {
     Real,
 }
 
+#[derive(Clone)]
 pub(crate) struct Clocks {
     pub frame: u64,
     ticks: [i64; 2],
@@ -23,6 +26,17 @@ pub(crate) struct Clocks {
     backlog: i64,
     /// The length of the fixed step that is under way.
     pub(super) running_step: Option<i64>,
+}
+
+/// The clocks in a save.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct SavedClocks {
+    frame: u64,
+    ticks: [i64; 2],
+    frame_ticks: i64,
+    scale: f64,
+    fixed_step: i64,
+    backlog: i64,
 }
 
 impl Default for Clocks {
@@ -42,6 +56,19 @@ fn to_seconds(ticks: i64) -> f64 {
 }
 
 impl Clocks {
+    pub(super) fn save(&self) -> SavedClocks {
+        let Self { frame, ticks, frame_ticks, scale, fixed_step, backlog, running_step: _ } = *self;
+        SavedClocks { frame, ticks, frame_ticks, scale, fixed_step, backlog }
+    }
+
+    /// Gives `None` for readings that no clocks could have.
+    pub(super) fn load(saved: &SavedClocks) -> Option<Self> {
+        let SavedClocks { frame, ticks, frame_ticks, scale, fixed_step, backlog } = *saved;
+        let mut clocks = Self { frame, ticks, frame_ticks, fixed_step, backlog, ..Self::default() };
+        clocks.set_scale(scale).ok()?;
+        (fixed_step > 0 && [ticks[0], ticks[1], frame_ticks, backlog].iter().all(|&ticks| ticks >= 0)).then_some(clocks)
+    }
+
     pub(super) fn advance(&mut self, dt: f64) {
         let real = to_ticks(dt);
         self.frame += 1;

@@ -1,5 +1,7 @@
 //! Entities: their records, names, family ties and switches, and look-ups on one of them.
 
+use std::sync::Arc;
+
 use gambol_bytecode::ClassId;
 
 use super::part::Flag;
@@ -15,9 +17,9 @@ pub(crate) type EntityId = Key<Entity>;
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Entity {
     pub(super) first_part: Option<Part>,
-    name: Option<Str>,
+    pub(super) name: Option<Str>,
     /// Counts entities in the order of creation, from 1.
-    serial: u64,
+    pub(super) serial: u64,
     pub(super) parent: Option<Index>,
     /// Children are linked in no particular order, and sorted when they are asked for.
     first_child: Option<Index>,
@@ -73,7 +75,9 @@ impl Machine {
         let active = parent.is_none_or(|parent| world.entities[parent].active);
         let record = Entity { name, serial: world.entities_created, enabled: true, active, ..Entity::default() };
         let entity = world.entities.insert(&mut self.heap, record);
-        world.named.extend(name.map(|name| (name.hash(), record.serial, entity)));
+        if let Some(name) = name {
+            Arc::make_mut(&mut world.named).insert((name.hash(), record.serial, entity));
+        }
         self.link_to_parent(entity, parent);
         entity
     }
@@ -83,7 +87,7 @@ impl Machine {
         let record = self.entity_mut(entity);
         record.dying = true;
         if let Entity { name: Some(name), serial, .. } = *record {
-            self.world.named.remove(&(name.hash(), serial, entity));
+            Arc::make_mut(&mut self.world.named).remove(&(name.hash(), serial, entity));
         }
     }
 
@@ -97,7 +101,7 @@ impl Machine {
         self.world.entities.remove(&mut self.heap, entity);
     }
 
-    fn link_to_parent(&mut self, child: Index, parent: Option<Index>) {
+    pub(super) fn link_to_parent(&mut self, child: Index, parent: Option<Index>) {
         let old = self.world.entities[child];
         match (old.previous_sibling, old.parent) {
             (Some(previous), _) => self.entity_mut(previous).next_sibling = old.next_sibling,

@@ -42,7 +42,7 @@ impl Machine {
         assert_eq!(children, with_parent, "a parent does not know its child");
         let listed: usize = self.world.rosters.0.iter().map(|roster| roster.components().count()).sum();
         assert_eq!(listed, components, "a roster lists a component that no entity holds");
-        for &(.., entity) in &self.world.named {
+        for &(.., entity) in self.world.named.iter() {
             assert!(self.living(entities.key(entity)).is_some(), "a destroyed entity can be found by name");
         }
     }

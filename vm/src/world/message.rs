@@ -37,7 +37,7 @@ impl Record for Letter {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Post {
     pub letters: Slab<Letter>,
     /// By due time, and then in the order sent.
@@ -48,6 +48,14 @@ pub(super) struct Post {
 }
 
 impl Post {
+    /// The due time, recipient and message of each letter, in the order of delivery.
+    pub fn in_order(&self) -> Vec<(i64, u64, Ref)> {
+        let letters = self.queue.clone().into_sorted_vec().into_iter().rev();
+        letters
+            .filter_map(|Reverse((due, _, it))| Some((due, self.letters[it].recipient, self.letters[it].message?)))
+            .collect()
+    }
+
     pub fn take_due(&mut self, now: i64) -> Vec<Index> {
         let next = || self.queue.peek().is_some_and(|first| first.0.0 <= now).then(|| self.queue.pop())?;
         std::iter::from_fn(next).map(|Reverse((.., letter))| letter).collect()
@@ -199,15 +207,17 @@ impl Machine {
     pub(crate) unsafe fn send_after(&mut self, id: EntityId, seconds: f64, ty: TypeId, words: &[u64]) -> Outcome {
         let due = self.world.clocks.after(Clock::Game, seconds).map_err(|why| self.fault(why))?;
         let Some(due) = due.filter(|_| self.living(id).is_some()) else { return Ok(()) };
-        let letter =
-            Letter { recipient: id.to_word(), message: Some(self.box_message(Message::new(self.program, ty, words))?) };
+        self.box_message(Message::new(self.program, ty, words)).map(|boxed| self.post_letter(due, id, boxed))
+    }
+
+    pub(super) fn post_letter(&mut self, due: i64, recipient: EntityId, boxed: Ref) {
+        let letter = Letter { recipient: recipient.to_word(), message: Some(boxed) };
         let post = &mut self.world.post;
         post.sent += 1;
         post.queue.push(Reverse((due, post.sent, post.letters.insert(&mut self.heap, letter))));
         if post.sent.is_multiple_of(post.queue.len().next_power_of_two().max(SWEEP_INTERVAL) as u64) {
             self.drop_undeliverable_letters();
         }
-        Ok(())
     }
 
     /// Without this, a long delay would keep a message for every entity that has come and gone meanwhile.

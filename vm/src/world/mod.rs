@@ -19,6 +19,7 @@ mod part;
 mod population;
 mod prefab;
 mod roster;
+pub(crate) mod saved;
 mod schedule;
 mod slab;
 mod state;
@@ -54,6 +55,7 @@ use crate::machine::{Machine, Output, Settings};
 use crate::stack::NativeStack;
 
 /// Everything about a world that is not in its heap.
+#[derive(Clone)]
 pub(crate) struct Tables {
     pub clocks: Clocks,
     pub seed: u64,
@@ -64,7 +66,8 @@ pub(crate) struct Tables {
     entities: Slab<Entity>,
     entities_created: u64,
     /// The living entities that have a name, by its hash and then oldest first.
-    named: BTreeSet<(u32, u64, Index)>,
+    /// Snapshots share it until it changes.
+    named: Arc<BTreeSet<(u32, u64, Index)>>,
     /// Entities whose hooks come back on when the next phase begins.
     reenabled: Vec<EntityId>,
     rosters: Rosters,
@@ -93,7 +96,7 @@ impl Tables {
             activity: Activity::default(),
             entities: Slab::default(),
             entities_created: 0,
-            named: BTreeSet::new(),
+            named: Arc::default(),
             reenabled: Vec::new(),
             rosters: Rosters::new(program),
             unstarted: PartQueue::default(),
@@ -106,6 +109,11 @@ impl Tables {
             overdue_branches: Vec::new(),
             lead_task: None,
         }
+    }
+
+    /// About how many bytes a clone copies.
+    pub fn size(&self) -> usize {
+        self.entities.size() + self.tasks.size() + self.post.letters.size()
     }
 
     /// Marks what a slice of each large table refers to, and tells whether any goes on beyond it.
@@ -147,23 +155,35 @@ impl std::error::Error for StartError {}
 
 /// One running game: globals, entities, tasks and clocks. It shares only its program, and can move between threads.
 pub struct World {
-    machine: Box<Machine>,
+    pub(crate) machine: Box<Machine>,
     stack: NativeStack,
-    check_invariants: bool,
+    /// What it was made with, for making its successor when it is loaded or reloaded.
+    pub(crate) settings: Settings,
+    pub(crate) backend: Arc<dyn Backend>,
 }
 
 impl World {
     /// Makes a world, and starts its globals.
     pub fn new(backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Result<Self, StartError> {
+        let mut world = Self::empty(backend, settings, output)?;
+        if world.run(Machine::start_globals) { Ok(world) } else { Err(StartError::Faulted) }
+    }
+
+    /// A world whose globals have not started.
+    pub(crate) fn empty(
+        backend: Arc<dyn Backend>,
+        settings: &Settings,
+        output: Box<dyn Output>,
+    ) -> Result<Self, StartError> {
         if settings.fuel.is_some() && !backend.program().is_metered() {
             return Err(StartError::NotMetered);
         }
-        let mut world = Self {
-            machine: Box::new(Machine::new(backend, settings, output)),
+        Ok(Self {
+            machine: Box::new(Machine::new(Arc::clone(&backend), settings, output)),
             stack: NativeStack::new().map_err(StartError::NoStack)?,
-            check_invariants: settings.check_invariants,
-        };
-        if world.run(Machine::start_globals) { Ok(world) } else { Err(StartError::Faulted) }
+            settings: settings.clone(),
+            backend,
+        })
     }
 
     /// The program that it runs.
@@ -213,6 +233,11 @@ impl World {
         self.machine.world.quit_requested
     }
 
+    /// Forgets that a script has called `quit()`. A save remembers that, so a game that saves on its way out calls this.
+    pub fn cancel_quit(&mut self) {
+        self.machine.world.quit_requested = false;
+    }
+
     /// The number of steps taken.
     pub fn frame(&self) -> u64 {
         self.machine.world.clocks.frame
@@ -244,13 +269,14 @@ impl World {
     }
 
     /// Every way from the host into scripts goes through here.
-    fn run<R>(&mut self, work: impl FnOnce(&mut Machine) -> R) -> R {
+    pub(crate) fn run<R>(&mut self, work: impl FnOnce(&mut Machine) -> R) -> R {
         let machine = &mut *self.machine;
         let result = self.stack.run(|limit| {
             machine.stack_limit = limit;
             work(machine)
         });
-        if self.check_invariants {
+        // A load that was refused leaves the collector stopped, and a machine that is about to be dropped.
+        if self.settings.check_invariants && !self.machine.heap.is_collector_stopped {
             self.machine.check_invariants();
         }
         result

@@ -44,7 +44,7 @@ pub(crate) struct Part(Ref);
 
 impl Part {
     /// The part that `object` is, if it is one.
-    pub(super) fn new(program: &Program, object: Ref) -> Option<Self> {
+    pub fn new(program: &Program, object: Ref) -> Option<Self> {
         let role = &program.unit().classes.get(object.class())?.role;
         matches!(role, Role::Component(_) | Role::Slot { .. }).then_some(Self(object))
     }
@@ -96,6 +96,12 @@ impl Part {
         self.is(Flag::Alive)
     }
 
+    /// Makes a new part one that has been on an entity and has ended.
+    pub fn mark_removed(self) {
+        self.set(Flag::Attached, true);
+        self.set(Flag::Ended, true);
+    }
+
     /// The entity that it is or was on.
     #[inline]
     pub fn entity(self) -> EntityId {
@@ -103,7 +109,7 @@ impl Part {
         Key::from_word(unsafe { self.0.word(ENTITY) })
     }
 
-    pub(super) fn set_entity(self, entity: EntityId) {
+    pub fn set_entity(self, entity: EntityId) {
         // SAFETY: a part has this word.
         unsafe { self.0.set_word(ENTITY, entity.to_word()) }
     }
@@ -180,7 +186,7 @@ impl Machine {
 }
 
 /// Parts that wait for a phase, in order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct PartQueue(Vec<Part>);
 
 impl PartQueue {

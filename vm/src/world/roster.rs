@@ -17,7 +17,7 @@ const IDLE: usize = 1;
 /// An entry with no component.
 const GAP: usize = IDLE;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Roster {
     entries: Vec<usize>,
     gaps: usize,
@@ -58,6 +58,7 @@ impl Roster {
 }
 
 /// The rosters, in update order.
+#[derive(Clone)]
 pub(super) struct Rosters(pub Vec<Roster>);
 
 impl Rosters {

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 
 use gambol_bytecode::TypeId;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::calendar::Calendar;
 use super::clock::Clocks;
@@ -38,12 +39,23 @@ pub(super) enum Event {
     Ended(u64),
 }
 
-#[derive(Default)]
+/// What ends a wait.
+#[derive(Clone, Copy)]
+pub(super) enum Alarm {
+    Frame(u64),
+    Time(Clock, i64),
+    Event(Event),
+}
+
+/// Most events have one task that waits for them, and a snapshot should not have to allocate for each.
+type Tickets = SmallVec<[Ticket; 1]>;
+
+#[derive(Clone, Default)]
 pub(super) struct Schedule {
     pub waits_begun: u64,
     by_frame: Calendar,
     by_time: [BinaryHeap<Reverse<(i64, Ticket)>>; 2],
-    by_event: FxHashMap<Event, Vec<Ticket>>,
+    by_event: FxHashMap<Event, Tickets>,
     /// How many tickets may have stopped being current since the queues were last cleaned.
     abandoned: usize,
 }
@@ -62,6 +74,25 @@ impl Schedule {
         self.by_event.entry(event).or_default().push(ticket);
     }
 
+    pub fn set(&mut self, alarm: Alarm, ticket: Ticket) {
+        match alarm {
+            Alarm::Frame(frame) => self.at_frame(frame, ticket),
+            Alarm::Time(clock, due) => self.at_time(clock, due, ticket),
+            Alarm::Event(event) => self.at_event(event, ticket),
+        }
+    }
+
+    /// Each task that is in a queue, with what it waits for.
+    pub fn alarms(&self, tasks: &Slab<Task>) -> impl Iterator<Item = (Index, Alarm)> {
+        let frames = self.by_frame.iter().map(|(frame, ticket)| (ticket, Alarm::Frame(frame)));
+        let events = self.by_event.iter().flat_map(|(&at, all)| all.iter().map(move |&it| (it, Alarm::Event(at))));
+        let times = [Clock::Game, Clock::Real].into_iter().flat_map(|clock| {
+            self.by_time[clock as usize].iter().map(move |&Reverse((due, ticket))| (ticket, Alarm::Time(clock, due)))
+        });
+        let current = frames.chain(events).chain(times).filter(|(ticket, _)| ticket.is_current(tasks));
+        current.map(|(ticket, alarm)| (ticket.task, alarm))
+    }
+
     /// The current tickets for an event, in the order of waiting.
     pub fn waiting_for(&mut self, event: Event, tasks: &Slab<Task>) -> &[Ticket] {
         let Some(tickets) = self.by_event.get_mut(&event) else { return &[] };
@@ -70,7 +101,7 @@ impl Schedule {
     }
 
     /// Takes the tickets for an event that will not come again.
-    pub fn take_waiting_for(&mut self, event: Event) -> Vec<Ticket> {
+    pub fn take_waiting_for(&mut self, event: Event) -> Tickets {
         self.by_event.remove(&event).unwrap_or_default()
     }
 
@@ -99,7 +130,7 @@ impl Schedule {
             return;
         }
         self.abandoned = 0;
-        let any_current = |tickets: &mut Vec<Ticket>| {
+        let any_current = |tickets: &mut Tickets| {
             tickets.retain(|ticket| ticket.is_current(tasks));
             !tickets.is_empty()
         };

@@ -62,14 +62,14 @@ impl<T> PartialEq for Key<T> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Slot<T> {
     /// Odd while the slot holds a record.
     generation: u32,
     record: T,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Slab<T> {
     slots: Vec<Slot<T>>,
     free: Vec<Index>,
@@ -78,6 +78,35 @@ pub(crate) struct Slab<T> {
 
 impl<T: Record> Slab<T> {
     const FOOTPRINT: usize = size_of::<Slot<T>>() + T::OVERHEAD;
+
+    /// A table with a default record under each of `keys`, and their places. `free` is what [`Self::free_keys`] gave.
+    /// It is `None` unless all those keys could be of one table.
+    pub fn with_keys(heap: &mut Heap, keys: &[u64], free: &[u64]) -> Option<(Self, Vec<Index>)> {
+        /// A slot is retired only after two billion records have used it.
+        const MOST_RETIRED: usize = 1 << 12;
+
+        let length = keys.iter().chain(free).map(|&key| key as u32 as usize).max().unwrap_or(0);
+        let mut slots = (length <= keys.len() + free.len() + MOST_RETIRED).then(|| vec![Slot::default(); length])?;
+        let mut claim = |key: u64, is_occupied: bool| {
+            let (index, generation) = (Index::from_bits(key as u32)?, (key >> 32) as u32);
+            let was_unclaimed = std::mem::replace(&mut slots[index.position()].generation, generation) == 0;
+            (was_unclaimed && generation != 0 && (generation % 2 == 1) == is_occupied).then_some(index)
+        };
+        let places = keys.iter().map(|&key| claim(key, true)).collect::<Option<Vec<_>>>()?;
+        let free = free.iter().map(|&key| claim(key, false)).collect::<Option<_>>()?;
+        heap.footprint += keys.len() * Self::FOOTPRINT;
+        Some((Self { slots, free, len: keys.len() }, places))
+    }
+
+    /// The place and generation of each free slot, which decide the keys of the records to come.
+    pub fn free_keys(&self) -> Vec<u64> {
+        self.free.iter().map(|&index| self.key(index).to_word()).collect()
+    }
+
+    /// About how many bytes it takes, with what its records cause in other tables.
+    pub fn size(&self) -> usize {
+        size_of_val(&self.slots[..]) + self.len * T::OVERHEAD
+    }
 
     /// The limit of memory is not checked here but at the next allocation, since making a record always takes one.
     #[inline]

@@ -229,16 +229,21 @@ impl Machine {
     /// Adds a record, at the end of its ring.
     fn insert_task(&mut self, record: Task) -> Index {
         let task = self.world.tasks.insert(&mut self.heap, record);
+        self.link_task(task, &record);
+        task
+    }
+
+    #[inline]
+    pub(super) fn link_task(&mut self, task: Index, record: &Task) {
         let first = match (record.parent, record.owner) {
             (Some(parent), _) => self.world.tasks[parent].first_branch,
             (None, Some(owner)) => owner.first_task(),
-            (None, None) => return task,
+            (None, None) => return,
         };
         let last = first.and_then(|first| self.world.tasks[first].previous);
         self.join_in_ring(last.unwrap_or(task), task);
         self.join_in_ring(task, first.unwrap_or(task));
-        self.set_ring_start(&record, first.or(Some(task)));
-        task
+        self.set_ring_start(record, first.or(Some(task)));
     }
 
     /// Removes a record that has no branches.

@@ -13,7 +13,7 @@ use crate::heap::{Ref, Shape};
 use crate::machine::Machine;
 
 /// Groups take no native stack, so recursion through them needs a limit of its own.
-const DEEPEST_GROUP: u16 = 20_000;
+pub(super) const DEEPEST_GROUP: u16 = 20_000;
 
 impl Machine {
     #[inline]

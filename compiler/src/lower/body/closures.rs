@@ -108,7 +108,7 @@ impl BodyLowering<'_, '_> {
             ClosureKind::Background => ("bg", source.title.as_ref().map(|title| format!("bg in {title}"))),
             ClosureKind::Branch => ("branch", source.title.as_ref().map(|title| format!("branch in {title}"))),
         };
-        let name = format!("{}#{word}{}", source.name, id.index() + 1);
+        let name = format!("{}#{word}{}", source.name, source.closure_places[id.index()]);
         let captures = self.captures(closure);
         let class = self.closure_class(name.clone(), ty, &captures);
 

@@ -37,6 +37,8 @@ struct Source<'p> {
     title: Option<String>,
     /// The classes of its closures. One inside a `defer` block is met once for each way out.
     closures: RefCell<FxHashMap<ClosureId, ClassId>>,
+    /// For each closure, its place among those of its kind. A save finds it again by that.
+    closure_places: Vec<u32>,
 }
 
 /// The state of the walk over the code of one function.
@@ -73,8 +75,8 @@ pub(super) fn lower(lowering: &mut Lowering, id: BodyId, arguments: &TypeList) -
         _ => &[],
     };
     let name = lowering.body_name(id, arguments);
-    let source =
-        Source { program, body, generics, arguments: arguments.clone(), name, title, closures: RefCell::default() };
+    let (arguments, closures, closure_places) = (arguments.clone(), RefCell::default(), closure_places(body));
+    let source = Source { program, body, generics, arguments, name, title, closures, closure_places };
     source.add_types(lowering);
     if lowering.is_refused() {
         return Function::default();
@@ -100,6 +102,12 @@ pub(super) fn lower(lowering: &mut Lowering, id: BodyId, arguments: &TypeList) -
     let stored_back = receiver.filter(|_| changes_receiver).map(|local| walk.variable(local));
     walk.end_function(&value, &stored_back.unwrap_or_default());
     walk.code.finish()
+}
+
+fn closure_places(body: &Body) -> Vec<u32> {
+    let mut counts = FxHashMap::default();
+    let kinds = body.closures.iter().map(|(_, closure)| std::mem::discriminant(&closure.kind));
+    kinds.map(|kind| *counts.entry(kind).and_modify(|count| *count += 1).or_insert(1)).collect()
 }
 
 impl Source<'_> {

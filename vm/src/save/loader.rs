@@ -1,0 +1,387 @@
+//! Builds the objects of an [`Image`] in a new machine, as far as the new program reaches them.
+//!
+//! An object is allocated, as zeros, when a reference to it is first read, and filled later, so cycles and long chains
+//! need no recursion. The collector is stopped meanwhile and no script runs, so nothing sees a half-built object; and
+//! after any error the whole machine is thrown away.
+
+use std::collections::VecDeque;
+use std::fmt::Display;
+
+use gambol_bytecode::world::Role;
+use gambol_bytecode::{ClassId, Id, Referent, Scalar, Type, TypeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::defaults::Defaults;
+use super::error::{LoadError, Loading};
+use super::image::{Image, ObjectNumber, SavedShape, SavedType, TextNumber, TypeNumber};
+use super::plan::Planner;
+use super::values::Target;
+use super::wire::Reader;
+use crate::fault::Outcome;
+use crate::heap::{List, Map, Ref, Shape, Str};
+use crate::link::{Program, TypeLayout};
+use crate::machine::Machine;
+use crate::world::{EntityId, Part};
+
+/// The owner and the name of the field or global that is being loaded, for messages.
+pub(super) type Place = (&'static str, &'static str);
+
+pub(crate) struct Loader<'a> {
+    pub machine: &'a mut Machine,
+    pub program: &'static Program,
+    pub image: &'a Image,
+    pub(super) planner: Planner<'a>,
+    pub(super) defaults: Defaults,
+    pub(super) place: Place,
+    /// The records of states that are to be entered again, whose `var` fields go back to their defaults.
+    restarted: FxHashSet<ObjectNumber>,
+    contents: Vec<&'a [u8]>,
+    objects: Vec<Option<Ref>>,
+    texts: Vec<Option<Str>>,
+    /// The class that each saved class becomes where a given class is expected.
+    classes: FxHashMap<(u32, Option<ClassId>), ClassId>,
+    unfilled: VecDeque<(ObjectNumber, Ref, Place)>,
+    /// Maps are indexed last, since a key is hashed through the objects that it holds.
+    unindexed: Vec<(Map, usize, Place)>,
+    /// The objects that are variants of recursive enums.
+    variants: Vec<Ref>,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(machine: &'a mut Machine, image: &'a Image) -> Loading<Self> {
+        let (contents, program) = (image.checked_contents()?, machine.program);
+        Ok(Self {
+            planner: Planner::new(image, program),
+            defaults: Defaults::default(),
+            place: ("", ""),
+            restarted: FxHashSet::default(),
+            objects: vec![None; contents.len()],
+            texts: vec![None; image.texts.len()],
+            classes: FxHashMap::default(),
+            unfilled: VecDeque::new(),
+            unindexed: Vec::new(),
+            variants: Vec::new(),
+            machine,
+            program,
+            image,
+            contents,
+        })
+    }
+
+    /// Refuses the save because of what the current place `does`.
+    pub fn misfit(&self, does: impl Display) -> LoadError {
+        LoadError::Incompatible(match self.place {
+            ("", "") => format!("the world {does}"),
+            ("", global) => format!("the global `{global}` {does}"),
+            (slot, _) if slot.starts_with("#shared ") => {
+                format!("the shared field `{}` {does}", slot["#shared ".len()..].split('<').next().unwrap_or(slot))
+            }
+            (owner, field) => format!("the field `{owner}.{field}` {does}"),
+        })
+    }
+
+    /// Turns a fault of the machine into a refusal.
+    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Machine) -> Outcome<T>) -> Loading<T> {
+        work(self.machine).map_err(|_| match self.machine.unwinding.take() {
+            Some(fault) => LoadError::Faulted(fault.into_fault(self.program.unit())),
+            None => LoadError::Damaged("it cannot be built"),
+        })
+    }
+
+    pub fn text(&mut self, number: TextNumber) -> Loading<Str> {
+        let text = self.image.text(number)?;
+        match self.texts[number as usize] {
+            Some(known) => Ok(known),
+            None => {
+                self.attempt(|machine| Str::allocate(machine, text)).map(|new| *self.texts[number as usize].insert(new))
+            }
+        }
+    }
+
+    fn shape(&self, number: ObjectNumber) -> Loading<SavedShape> {
+        self.image.objects.get(number as usize).map(|it| it.shape).ok_or(LoadError::Damaged("an object is missing"))
+    }
+
+    /// The position of the saved class of an object.
+    pub fn saved_class(&self, number: ObjectNumber) -> Loading<u32> {
+        match self.shape(number)? {
+            SavedShape::Instance(class) => Ok(class),
+            SavedShape::Typed(_) => Err(LoadError::Damaged("a collection stands where an object should")),
+        }
+    }
+
+    /// The new form of the name of a saved class.
+    pub fn class_name(&self, saved: u32) -> &str {
+        &self.planner.class_names[saved as usize]
+    }
+
+    /// The object in the field `name` of a saved one, if it has that field and something in it.
+    pub fn saved_reference(&self, number: ObjectNumber, name: &str) -> Loading<Option<ObjectNumber>> {
+        let class = &self.image.classes[self.saved_class(number)? as usize];
+        let mut reader = Reader(self.contents[number as usize]);
+        if class.is_part {
+            reader.key()?;
+        }
+        for field in &class.record.fields {
+            let _is_default = field.has_constant_default && reader.flag()?;
+            match self.image.ty(field.ty) {
+                _ if field.name != name => self.image.skip(field.ty, &mut reader)?,
+                SavedType::Optional(_) if !reader.flag()? => break,
+                _ => return reader.position().map(Some),
+            }
+        }
+        Ok(None)
+    }
+
+    /// Why a saved frame cannot go on in this program, if it cannot.
+    pub fn frame_problem(&mut self, number: ObjectNumber) -> Loading<Option<String>> {
+        Ok(self.planner.match_code(self.saved_class(number)?).err())
+    }
+
+    /// Has the `var` fields of a state's record go back to their defaults.
+    pub fn restart(&mut self, record: ObjectNumber) {
+        self.restarted.insert(record);
+    }
+
+    /// The object, if anything has needed it.
+    pub fn built(&self, number: ObjectNumber) -> Option<Ref> {
+        *self.objects.get(number as usize)?
+    }
+
+    /// The object with this number, which must be an `expected` if there is one.
+    pub fn instance(&mut self, number: ObjectNumber, expected: Option<ClassId>) -> Loading<Ref> {
+        let (saved, program) = (self.saved_class(number)?, self.program);
+        let fits = |class| expected.is_none_or(|expected| program.instances(expected).contains(class));
+        if let Some(object) = self.built(number).filter(|object| fits(object.class())) {
+            return Ok(object);
+        }
+        let class = match self.classes.get(&(saved, expected)) {
+            Some(&known) => known,
+            None => {
+                let class = self.choose_class(saved, expected)?;
+                *self.classes.entry((saved, expected)).or_insert(class)
+            }
+        };
+        let lost = expected.and_then(|expected| program.catalogue().lost_closures.get(&expected));
+        if lost == Some(&class) && self.planner.namesake(saved) != Some(class) {
+            return self.lose_closure(saved, class);
+        }
+        if self.built(number).is_some() {
+            return Err(self.misfit(format!("shares a `{}` with a place of another type", self.class_name(saved))));
+        }
+        let object = self.attempt(|machine| machine.allocate_zeroed(program.class_allocation(class)))?;
+        if program.unit().classes[class].role == Role::Enum {
+            self.variants.push(object);
+        }
+        Part::new(program, object).into_iter().for_each(Part::mark_removed);
+        Ok(self.enqueue(number, object))
+    }
+
+    fn choose_class(&mut self, saved: u32, expected: Option<ClassId>) -> Loading<ClassId> {
+        let (program, classes) = (self.program, &self.program.unit().classes);
+        let fits = |class: &ClassId| expected.is_none_or(|expected| program.instances(expected).contains(*class));
+        if let Some(&lost) = expected.and_then(|expected| program.catalogue().lost_closures.get(&expected)) {
+            return Ok(self.planner.match_code(saved).ok().filter(fits).unwrap_or(lost));
+        }
+        let namesake = self.planner.namesake(saved);
+        let found = namesake.filter(fits).or(expected.filter(|&class| self.planner.is_same_generic(saved, class)));
+        let name = self.class_name(saved);
+        let is_part = |class: ClassId| matches!(classes[class].role, Role::Component(_) | Role::Slot { .. });
+        match (found, namesake.and(expected)) {
+            (Some(class), _) if is_part(class) == self.image.classes[saved as usize].is_part => Ok(class),
+            (Some(_), _) => {
+                Err(self.misfit(format!("holds a `{name}`, which has changed between class and component")))
+            }
+            (None, _) if name.starts_with("#shared ") => Err(self.misfit("was shared, and no longer is")),
+            (None, Some(expected)) => {
+                Err(self.misfit(format!("holds a `{name}`, which is no `{}`", classes[expected].name)))
+            }
+            (None, None) => Err(self.misfit(format!("still holds a `{name}`, which this program does not have"))),
+        }
+    }
+
+    fn lose_closure(&mut self, saved: u32, lost: ClassId) -> Loading<Ref> {
+        let why = self.planner.match_code(saved).err().unwrap_or_else(|| "has another signature".to_owned());
+        let message = format!("this closure did not survive a change of the code: `{}` {why}", self.class_name(saved));
+        self.attempt(|machine| {
+            let object = machine.allocate_zeroed(machine.program.class_allocation(lost))?;
+            let message = Str::allocate(machine, &message)?.object().to_word();
+            // SAFETY: the catalogue has checked that the class has one field, which is a string.
+            unsafe { object.set_word(machine.program.first_field_word(lost), message) };
+            Ok(object)
+        })
+    }
+
+    /// The list, map or set with this number, or the box of a value, as one of type `ty`.
+    pub fn typed(&mut self, number: ObjectNumber, ty: TypeId) -> Loading<Ref> {
+        match (self.shape(number)?, self.built(number)) {
+            (SavedShape::Instance(_), _) => Err(LoadError::Damaged("an object stands where a collection should")),
+            (_, Some(object)) if object.shape() == Shape::Typed(ty) => Ok(object),
+            (_, Some(_)) => Err(self.misfit("shares a collection with a place of another type")),
+            (_, None) => {
+                let object =
+                    self.attempt(|machine| machine.allocate_zeroed(machine.program.collection_allocation(ty)))?;
+                Ok(self.enqueue(number, object))
+            }
+        }
+    }
+
+    /// The message in this program that has the name of a saved one, or else that name.
+    pub fn message_type(&self, saved: TypeNumber) -> Loading<Result<TypeId, String>> {
+        let Some(SavedType::Struct(record)) = self.image.types.get(saved as usize) else {
+            return Err(LoadError::Damaged("a message is no struct"));
+        };
+        let name = self.planner.renames.name(&record.name);
+        Ok(self.program.catalogue().structs.get(&name).copied().ok_or(name))
+    }
+
+    /// The type of a boxed value.
+    pub fn boxed_type(&self, number: ObjectNumber) -> Loading<TypeNumber> {
+        match self.shape(number)? {
+            SavedShape::Typed(ty) => Ok(ty),
+            SavedShape::Instance(_) => Err(LoadError::Damaged("an object stands where a message should")),
+        }
+    }
+
+    fn enqueue(&mut self, number: ObjectNumber, object: Ref) -> Ref {
+        self.unfilled.push_back((number, object, self.place));
+        *self.objects[number as usize].insert(object)
+    }
+
+    pub(super) fn load_globals(&mut self) -> Loading {
+        let (program, unit, image) = (self.program, self.program.unit(), self.image);
+        // One that `@was` leads to a name takes it ahead of one that merely had that name.
+        let mut by_name: Vec<_> = image.globals.iter().map(|it| (self.planner.renames.name(&it.name), it)).collect();
+        by_name.sort_by_key(|(name, global)| *name != global.name);
+        let saved: FxHashMap<_, _> = by_name.into_iter().collect();
+        for (id, global) in unit.globals.iter() {
+            let scalars = unit.types.cells(global.ty);
+            let offsets: Vec<u32> =
+                (0..scalars.len() as u32).map(|cell| program.global_word(id, cell) as u32).collect();
+            // SAFETY: these are the cells of the global, which are zero.
+            let target = unsafe { Target::new(self.machine.globals, &offsets) };
+            let fingerprint = unit.migration.fingerprints.get(id.index()).copied();
+            self.place = ("", &global.name);
+            match saved.get(&global.name).filter(|saved| global.mutable || saved.fingerprint == fingerprint) {
+                Some(saved) => {
+                    let conversion = self.planner.conversion(saved.ty, global.ty);
+                    self.read_value(&conversion, &mut Reader(&saved.value), target)?;
+                }
+                None => self.start_global(global.start, scalars, target)?,
+            }
+        }
+        self.machine.globals_started = unit.globals.len() as u32;
+        Ok(())
+    }
+
+    /// Fills every object that has been allocated, and those that they lead to.
+    pub(super) fn fill_objects(&mut self) -> Loading {
+        while let Some((number, object, place)) = self.unfilled.pop_front() {
+            let mut reader = Reader(self.contents[number as usize]);
+            self.place = place;
+            match self.shape(number)? {
+                SavedShape::Instance(saved) => {
+                    let (plan, part) = (self.planner.class(saved, object.class()), Part::new(self.program, object));
+                    if self.image.classes[saved as usize].is_part {
+                        let entity = EntityId::from_word(reader.key()?);
+                        part.filter(|part| !part.is_alive()).into_iter().for_each(|part| part.set_entity(entity));
+                    }
+                    // SAFETY: these are the cells of a new object of the plan's class.
+                    let target =
+                        unsafe { Target::new(object.words(), &self.program.field_layout(object.class()).offsets) };
+                    self.read_record(&plan, &mut reader, target, part, self.restarted.contains(&number))?;
+                }
+                SavedShape::Typed(saved) => self.fill_typed(object, saved, &mut reader)?,
+            }
+        }
+        self.refuse_endless_enums()?;
+        self.index_maps()
+    }
+
+    fn fill_typed(&mut self, object: Ref, saved: TypeNumber, reader: &mut Reader) -> Loading {
+        let (program, ty, place) = (self.program, object.ty(), self.place);
+        let types = &program.unit().types;
+        let (keys, values) = match (self.image.ty(saved), &types[ty]) {
+            (&SavedType::List(from), &Type::List(to)) => (None, Some((from, to))),
+            (&SavedType::Set(from), &Type::Set(to)) => (Some((from, to)), None),
+            (&SavedType::Map(a, b), &Type::Map(key, value)) => (Some((a, key)), Some((b, value))),
+            (_, Type::List(_) | Type::Set(_) | Type::Map(..)) => {
+                return Err(self.misfit(self.planner.mismatch(saved, ty)));
+            }
+            _ => (None, Some((saved, ty))),
+        };
+        let (start, count, layout) = match program.type_layout(ty) {
+            TypeLayout::Boxed(value) => (object.words().wrapping_add(1), 1, value),
+            TypeLayout::List(element) => {
+                let count = reader.count()?;
+                // SAFETY: it is a new list, whose elements are written below.
+                (self.attempt(|machine| unsafe { List::new(object).lay_out(machine, count) })?, count, element)
+            }
+            TypeLayout::Map(layout) => {
+                // SAFETY: it is a new map or set.
+                let (count, map) = (reader.count()?, unsafe { Map::new(object) });
+                self.unindexed.push((map, count, place));
+                (self.attempt(|machine| map.lay_out(machine, count))?, count, &layout.entry)
+            }
+        };
+        let key_cells = keys.map_or(0, |(_, key)| types.cells(key).len());
+        let [keys, values] = [keys, values].map(|pair| pair.map(|(from, to)| self.planner.conversion(from, to)));
+        for index in 0..count {
+            // SAFETY: there is zeroed room for `count` values with this layout.
+            let target = unsafe { Target::new(start.add(index * layout.words), &layout.offsets) };
+            let computed = self.defaults.computed_fields();
+            keys.iter().try_for_each(|key| self.read_value(key, reader, target))?;
+            if self.defaults.computed_fields() > computed {
+                return Err(self.misfit("holds keys with a new field whose default is not a constant"));
+            }
+            values.iter().try_for_each(|value| self.read_value(value, reader, target.from(key_cells)))?;
+        }
+        Ok(())
+    }
+
+    /// No script can make an enum that contains itself, and hashing one would never end.
+    fn refuse_endless_enums(&self) -> Loading {
+        let (program, classes) = (self.program, &self.program.unit().classes);
+        let inner = |variant: Ref| {
+            let layout = program.field_layout(variant.class());
+            let is_enum =
+                |cell: &Scalar| matches!(cell.referent(), Some(Referent::Object(it)) if classes[it].role == Role::Enum);
+            let cells = layout.cells.iter().zip(&layout.offsets).filter(move |(cell, _)| is_enum(cell));
+            // SAFETY: these cells are references.
+            cells.filter_map(move |(_, &offset)| unsafe { variant.reference(offset as usize) })
+        };
+        // Peels off the variants that no remaining one holds. Only a cycle leaves any.
+        let mut holders: FxHashMap<usize, usize> = FxHashMap::default();
+        self.variants
+            .iter()
+            .flat_map(|&it| inner(it))
+            .for_each(|held| *holders.entry(held.address()).or_default() += 1);
+        let mut loose: Vec<Ref> =
+            self.variants.iter().copied().filter(|it| !holders.contains_key(&it.address())).collect();
+        while let Some(variant) = loose.pop() {
+            for held in inner(variant) {
+                if holders.get_mut(&held.address()).is_some_and(|count| std::mem::replace(count, *count - 1) == 1) {
+                    holders.remove(&held.address());
+                    loose.push(held);
+                }
+            }
+        }
+        if holders.is_empty() { Ok(()) } else { Err(LoadError::Damaged("an enum contains itself")) }
+    }
+
+    fn index_maps(&mut self) -> Loading {
+        // Keys can be forged to collide, or to share their parts many times over, so their cost has a bound.
+        let allowance = (1 << 28) + 1024 * self.image.contents.len() as i64;
+        let budget = std::mem::replace(&mut self.machine.fuel_budget, allowance);
+        self.machine.fuel = allowance;
+        for (map, count, place) in std::mem::take(&mut self.unindexed) {
+            self.place = place;
+            // SAFETY: `fill_typed` has written that many entries, and the objects in their keys are complete.
+            if !self.attempt(|machine| unsafe { map.index_entries(machine, count) })? {
+                return Err(self.misfit("holds two keys that are now equal"));
+            }
+        }
+        self.machine.fuel_budget = budget;
+        Ok(())
+    }
+}
