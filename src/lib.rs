@@ -3,24 +3,26 @@
 //! Source is a `Package`, which compiles to a [`Bundle`] of verified bytecode. Linking that gives a [`Program`], from
 //! which any number of [`World`]s can be started.
 //!
+//! A [`Host`] is what the engine offers to its scripts, and a world's [`Context`] is what the engine can ask of them.
+//!
 //! ```
 //! # #[cfg(feature = "compiler")]
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
-//! use gambol::{Backend, CompileOptions, Fault, Output, Package, Program, Settings};
+//! # let scripts = tempfile::tempdir()?;
+//! # std::fs::write(scripts.path().join("main.gam"), "import engine\ntask main() { wait(1); engine.add_score(10) }")?;
+//! use gambol::{Host, Settings, Stdio, lend};
 //!
-//! struct Console;
+//! struct Game { score: i64 }
 //!
-//! impl Output for Console {
-//!     fn print(&mut self, line: &str) { println!("{line}") }
-//!     fn fault(&mut self, fault: Fault) { eprintln!("{fault}") }
-//! }
+//! let mut host = Host::new();
+//! host.module("engine").function("add_score(points)", |game: &mut Game, points: i64| game.score += points);
 //!
-//! let package = Package::from_sources([("main.gam", r#"task main() { wait(1); print("later") }"#)]);
-//! let bundle = package.compile(CompileOptions::default())?.bundle;
-//! let settings = Settings::default();
-//! let mut world = Program::link(bundle, Backend::Auto, &settings)?.start(&settings, Console)?;
+//! let mut world = host.load(&scripts)?.start(&Settings::default(), Stdio)?;
 //! world.start_main();
-//! world.step(1.0);
+//!
+//! let mut game = Game { score: 0 };
+//! lend(&mut game, || world.step(1.0));
+//! assert_eq!(game.score, 10);
 //! # Ok(())
 //! # }
 //! # #[cfg(not(feature = "compiler"))]
@@ -38,7 +40,9 @@
 mod bundle;
 mod files;
 mod headless;
+mod host;
 pub mod outline;
+mod output;
 #[cfg(feature = "compiler")]
 mod package;
 mod program;
@@ -51,14 +55,30 @@ pub use gambol_compiler::{
     diagnostics::{Format, Report},
     source,
 };
+pub use gambol_derive::Value;
+pub use gambol_vm::host::{
+    Callback, Class, Color, Component, Context, Dynamic, Entity, Error, ErrorKind, Field, Function, Handle, Pending,
+    Quat, Spawn, Task, Value, lend,
+};
 pub use gambol_vm::{Collector, Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
 pub use gambol_vm::{ForeignSnapshot, LoadError, Migrated, SaveError, Snapshot};
 
 pub use self::bundle::{Bundle, BundleError};
 pub use self::headless::Headless;
+pub use self::host::{Host, HostModule, HostType, LoadError};
 pub use self::outline::Outline;
+pub use self::output::{Log, LogEntry, Stdio};
 #[cfg(feature = "compiler")]
 pub use self::package::{Compiled, Package, Reformatted};
 pub use self::program::{Backend, LinkError, Program};
 pub use self::save::{read_save, write_save};
 pub use self::scene::{Scene, SceneError};
+
+/// What it takes to implement [`Value`](trait@Value) by hand, or to be generic over host functions.
+pub mod value {
+    pub use gambol_bytecode::VectorKind;
+    pub use gambol_vm::host::{
+        Argument, Declaration, DeclarationKind, FieldSinks, FieldSources, IntoHostFunction, Member, Return, Shape,
+        Signature, Sink, Source, Variant,
+    };
+}

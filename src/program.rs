@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use gambol_vm::host::Bindings;
 use gambol_vm::{Interpreter, LinkOptions, Output, Settings, StartError, World};
 
 use crate::Bundle;
@@ -29,7 +30,7 @@ pub struct Program {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum LinkError {
-    /// It imports something that the host lacks, or types differently.
+    /// It imports something that the host lacks, types differently or does not grant.
     Imports(gambol_vm::LinkError),
     /// [`Backend::Jit`] was asked for, and is not to be had, for this reason.
     NoJit(String),
@@ -38,10 +39,21 @@ pub enum LinkError {
 impl Program {
     /// Links `bundle` with the library, for worlds with `settings`. If those have no budget of fuel, the program does not
     /// count any, and so cannot start a world that has one.
+    ///
+    /// A program that uses `extern` declarations needs [`Host::link`](crate::Host::link).
     pub fn link(bundle: Bundle, backend: Backend, settings: &Settings) -> Result<Self, LinkError> {
+        Self::link_with(&Bindings::default(), bundle, backend, settings)
+    }
+
+    pub(crate) fn link_with(
+        host: &Bindings,
+        bundle: Bundle,
+        backend: Backend,
+        settings: &Settings,
+    ) -> Result<Self, LinkError> {
         let mut options = LinkOptions::default();
         options.metered = settings.fuel.is_some();
-        let linked = gambol_vm::Program::link(bundle.unit, &gambol_stdlib::natives(), options);
+        let linked = gambol_vm::Program::link_with_host(bundle.unit, &gambol_stdlib::natives(), host, options);
         let linked = Arc::new(linked.map_err(LinkError::Imports)?);
         let interpreter = || Arc::new(Interpreter::new(Arc::clone(&linked)));
         let backend = match backend {

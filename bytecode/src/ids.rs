@@ -63,6 +63,8 @@ ids! {
     SiteId "site";
     /// A prefab, or the block of a `spawn` whose prefab is not known until it runs.
     PrefabId "prefab";
+    /// A dependency or a mod.
+    PackageId "package";
 }
 
 /// A vector indexed by `I`.

@@ -12,6 +12,7 @@ pub mod bundle;
 pub mod disassemble;
 pub mod flow;
 mod function;
+pub mod host;
 mod ids;
 mod instruction;
 pub mod limits;

@@ -20,6 +20,11 @@ pub struct Unit {
     pub sites: Table<SiteId, Site>,
     pub prefabs: Table<PrefabId, Prefab>,
     pub migration: Migration,
+    pub exports: Vec<host::ExportedFunction>,
+    pub function_types: Vec<host::FunctionType>,
+    /// The classes and components that the [host](crate::host#classes-of-the-host) provides.
+    pub externs: Vec<ClassId>,
+    pub packages: Table<PackageId, host::Package>,
     /// Present if any function waits.
     pub tasks: Option<TaskProtocol>,
     /// An [entry](crate::world#entries) without parameters.
@@ -113,6 +118,8 @@ pub struct Site {
     pub line: u32,
     /// From 1, in Unicode scalar values; 0 once stripped.
     pub column: u32,
+    /// The package whose code this is, unless that is the program's own or the library. Stripping keeps it.
+    pub package: Option<PackageId>,
     /// The call at which this code was inlined. It is an earlier site.
     pub inlined_at: Option<SiteId>,
 }
@@ -143,6 +150,16 @@ impl Unit {
     pub fn short_name(name: &str) -> &str {
         let before_arguments = name.find(['<', '(']).unwrap_or(name.len());
         name[..before_arguments].rfind('.').map_or(name, |dot| &name[dot + 1..])
+    }
+
+    /// The dependency or mod that declares the item with this qualified name.
+    pub fn package_of(&self, name: &str) -> Option<PackageId> {
+        self.packages.iter().find(|(_, package)| host::is_within(name, &package.name)).map(|(id, _)| id)
+    }
+
+    /// Whether a mod declares the item with this qualified name.
+    pub fn is_from_mod(&self, name: &str) -> bool {
+        self.package_of(name).is_some_and(|package| self.packages[package].is_mod)
     }
 
     /// The cells of an object of `class`, as `New`, `GetField` and `SetField` count them.

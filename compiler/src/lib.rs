@@ -20,6 +20,7 @@ pub mod limits;
 pub mod lower;
 mod modules;
 pub mod optimise;
+mod packages;
 mod pipeline;
 pub mod resolve;
 pub mod source;
@@ -27,5 +28,5 @@ mod stack;
 pub mod syntax;
 
 pub use format::format;
-pub use modules::{ModuleFile, Modules};
+pub use modules::{Membership, ModuleFile, Modules};
 pub use pipeline::{Library, Options, check, compile};

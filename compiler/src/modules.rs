@@ -28,6 +28,22 @@ pub trait Modules {
 
     /// Modules that exist, for hints about a failed or forgotten import. They include those close to each of `missing`.
     fn known(&self, missing: &[String]) -> Vec<String>;
+
+    /// The dependency or mod that `module` belongs to, unless it is the program's own or the host's.
+    fn membership<'a>(&'a self, _module: &'a str) -> Option<Membership<'a>> {
+        None
+    }
+}
+
+/// The package of a module, and what that package may do.
+#[derive(Clone, Copy, Debug)]
+pub struct Membership<'a> {
+    /// The name of the package.
+    pub package: &'a str,
+    /// Whether the host added it.
+    pub is_mod: bool,
+    /// The modules of others that it may import, or `None` for all.
+    pub grants: Option<&'a [String]>,
 }
 
 /// The file of a module.

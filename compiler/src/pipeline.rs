@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 
 use crate::diagnostics::{Code, Diagnostic, Report};
 use crate::modules::{self, Modules, WithWholeLibrary};
+use crate::packages::Packages;
 use crate::source::{SourceMap, Span};
 use crate::{lower, optimise};
 
@@ -29,9 +30,7 @@ impl Default for Options {
 /// Finds every error and warning in a program, its tests included.
 pub fn check(modules: &dyn Modules, library: Library<'_>) -> Report {
     // Some limits are met only once generics are instantiated, so this goes as far as lowering.
-    let (_, mut report) = translate(modules, library, true);
-    report.diagnostics.retain(|diagnostic| diagnostic.code != Code::NeedsHost);
-    report
+    translate(modules, library, true).1
 }
 
 /// Compiles a program. There is a unit exactly when the report holds no error.
@@ -58,6 +57,7 @@ fn translate(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Optio
 fn run_stages(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
     let mut report = Report::default();
     let unit = modules::load(modules, library, &mut report).and_then(|input| {
+        let packages = Packages::check(modules, &input, &mut report);
         let analysis = crate::check::analyse(input);
         add_without_echoes(&mut report, analysis.take_diagnostics());
         if report.has_errors() {
@@ -65,7 +65,9 @@ fn run_stages(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Opti
         }
         let lowered = lower::lower(analysis.program(), &analysis, &report.sources, lower::Options { tests });
         report.diagnostics.extend(analysis.take_diagnostics());
-        lowered.map_err(|refusal| report.diagnostics.push(*refusal)).ok()
+        let mut unit = lowered.map_err(|refusal| report.diagnostics.push(*refusal)).ok()?;
+        packages.record_in(&mut unit);
+        Some(unit)
     });
     let Report { sources, diagnostics } = &mut report;
     diagnostics.sort_by_key(|diagnostic| (sources[diagnostic.span.file].path(), diagnostic.span.start));

@@ -5,7 +5,7 @@ mod listing;
 
 use gambol_bytecode::disassemble::source_type_name;
 use gambol_bytecode::world::{self, Role};
-use gambol_bytecode::{Class, Field, StructType, Type, TypeId, Unit};
+use gambol_bytecode::{Class, ClassId, Field, StructType, Type, TypeId, Unit};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -104,8 +104,8 @@ pub struct PrefabOutline {
 
 impl Outline {
     pub(crate) fn of(unit: &Unit) -> Self {
-        let components = unit.classes.values().iter().filter_map(|class| match &class.role {
-            Role::Component(role) => Some(component(unit, class, role)),
+        let components = unit.classes.iter().filter_map(|(id, class)| match &class.role {
+            Role::Component(role) => Some(component(unit, id, role)),
             _ => None,
         });
         let messages = unit.types.table().values().iter().filter_map(|ty| match ty {
@@ -138,9 +138,10 @@ impl Heading {
     }
 }
 
-fn component(unit: &Unit, class: &Class, role: &world::Component) -> ComponentOutline {
+fn component(unit: &Unit, id: ClassId, role: &world::Component) -> ComponentOutline {
+    let class = &unit.classes[id];
     let fields = |is_wanted: &dyn Fn(&Field) -> bool| {
-        class.fields.iter().filter(|each| is_wanted(each)).map(|each| field(unit, each)).collect()
+        class.fields.iter().filter(|each| is_wanted(each)).map(|each| field(unit, id, each)).collect()
     };
     let required = role.requirements.iter().filter_map(|&position| class_in(unit, class.fields[position as usize].ty));
     ComponentOutline {
@@ -168,8 +169,16 @@ pub(crate) fn shared_type(unit: &Unit, ty: TypeId) -> Option<TypeId> {
     slot.fields.last().map(|value| value.ty)
 }
 
-fn field(unit: &Unit, field: &Field) -> FieldOutline {
-    let ty = shared_type(unit, field.ty).unwrap_or(field.ty);
+/// The type that the source gives a field of `class`. A shared field holds a slot, and one of the host an optional.
+pub(crate) fn declared_type(unit: &Unit, class: ClassId, field: &Field) -> TypeId {
+    match unit.types[field.ty] {
+        Type::Optional(argument) if unit.externs.contains(&class) => argument,
+        _ => shared_type(unit, field.ty).unwrap_or(field.ty),
+    }
+}
+
+fn field(unit: &Unit, class: ClassId, field: &Field) -> FieldOutline {
+    let ty = declared_type(unit, class, field);
     let export = field.export.as_deref().cloned().unwrap_or_default();
     let is_int = unit.types.table()[ty] == Type::Int;
     let bound =

@@ -3,7 +3,9 @@
 mod folder;
 mod format;
 mod manifest;
+mod mods;
 mod open;
+mod ship;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -13,7 +15,7 @@ use std::path::{Path, PathBuf};
 use gambol_compiler::diagnostics::{Code, Diagnostic, Report};
 use gambol_compiler::limits::MAX_FILE_BYTES;
 use gambol_compiler::source::Span;
-use gambol_compiler::{ModuleFile, Modules, Options};
+use gambol_compiler::{Membership, ModuleFile, Modules, Options};
 
 pub use self::format::Reformatted;
 use crate::Bundle;
@@ -32,6 +34,10 @@ pub struct Package {
     loose_folder: Option<PathBuf>,
     /// Each dependency, direct or not, with the names of its own.
     dependencies: BTreeMap<String, Vec<String>>,
+    /// The names of the mods that the host has added.
+    mods: Vec<String>,
+    /// The modules that each package may import.
+    grants: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +53,7 @@ enum Owner {
     Package,
     Host,
     Dependency,
+    Mod,
 }
 
 /// A compiled package.
@@ -89,12 +96,23 @@ impl Package {
 
     /// Finds every error and warning.
     pub fn check(&self) -> Report {
-        gambol_compiler::check(self, gambol_stdlib::MODULES)
+        self.check_mod_names().err().unwrap_or_else(|| gambol_compiler::check(self, gambol_stdlib::MODULES))
     }
 
     /// Compiles the package, or gives every error and warning.
     pub fn compile(&self, options: Options) -> Result<Compiled, Report> {
-        let (unit, mut report) = gambol_compiler::compile(self, gambol_stdlib::MODULES, options);
+        self.compile_with(options, |_| {})
+    }
+
+    /// `finish` may change the unit before it is verified.
+    fn compile_with(
+        &self,
+        options: Options,
+        finish: impl FnOnce(&mut gambol_bytecode::Unit),
+    ) -> Result<Compiled, Report> {
+        self.check_mod_names()?;
+        let (mut unit, mut report) = gambol_compiler::compile(self, gambol_stdlib::MODULES, options);
+        unit.as_mut().map(finish);
         match unit.map(gambol_bytecode::verify) {
             Some(Ok(unit)) => return Ok(Compiled { bundle: Bundle { unit }, report }),
             Some(Err(error)) => {
@@ -119,10 +137,12 @@ impl Modules for Package {
     }
 
     fn roots(&self) -> Vec<String> {
-        if self.follows_entry {
-            return self.entry.iter().cloned().collect();
-        }
-        self.files.iter().filter(|(_, file)| file.owner != Owner::Dependency).map(|(name, _)| name.clone()).collect()
+        let is_root = |&(name, file): &(&String, &File)| match file.owner {
+            Owner::Mod => true,
+            _ if self.follows_entry => Some(name) == self.entry.as_ref(),
+            owner => owner != Owner::Dependency,
+        };
+        self.files.iter().filter(is_root).map(|(name, _)| name.clone()).collect()
     }
 
     fn read(&self, module: &str) -> Option<ModuleFile<'_>> {
@@ -136,12 +156,18 @@ impl Modules for Package {
 
     fn qualifier<'a>(&self, importer: &'a str, imported: &str) -> Option<&'a str> {
         let owner = |module: &str| self.files.get(module).map(|file| file.owner);
-        let (package, _) = importer.split_once('.').filter(|_| owner(importer) == Some(Owner::Dependency))?;
+        let Membership { package, is_mod, .. } = self.membership_of(importer)?;
+        let package = &importer[..package.len()];
         let first_segment = imported.split('.').next()?;
         let is_own = owner(&format!("{package}.{imported}")).is_some();
-        let is_foreign =
-            owner(imported) == Some(Owner::Host) || self.dependencies[package].iter().any(|name| name == first_segment);
+        let is_foreign = is_mod
+            || owner(imported) == Some(Owner::Host)
+            || self.dependencies[package].iter().any(|name| name == first_segment);
         (is_own || !is_foreign).then_some(package)
+    }
+
+    fn membership<'a>(&'a self, module: &'a str) -> Option<Membership<'a>> {
+        self.membership_of(module)
     }
 
     fn known(&self, missing: &[String]) -> Vec<String> {

@@ -14,7 +14,7 @@ use gambol_vm::{Blueprint, Cell, World};
 use self::json::{Checked, Member, Node};
 use self::names::{Directory, unknown};
 use crate::files;
-use crate::outline::shared_type;
+use crate::outline::{declared_type, shared_type};
 
 /// The newest format that this can read. A scene without a `version` is of the first.
 const VERSION: u64 = 1;
@@ -161,8 +161,12 @@ impl<'a> Reader<'a> {
         let prefabs = unit.prefabs.iter().filter(|(_, prefab)| !prefab.name.is_empty());
         Self {
             unit,
-            components: Directory::of_declarations("component", components.map(|id| (&*unit.classes[id].name, id))),
-            prefabs: Directory::of_declarations("prefab", prefabs.map(|(id, prefab)| (&*prefab.name, id))),
+            components: Directory::of_declarations(
+                unit,
+                "component",
+                components.map(|id| (&*unit.classes[id].name, id)),
+            ),
+            prefabs: Directory::of_declarations(unit, "prefab", prefabs.map(|(id, prefab)| (&*prefab.name, id))),
             entities: Directory::new("entity in this scene called"),
         }
     }
@@ -199,7 +203,7 @@ impl<'a> Reader<'a> {
                 return Err(unknown(key, &format!("exported `{owner}` field"), &name, open));
             }
         };
-        let cells = self.value(shared_type(unit, field.ty).unwrap_or(field.ty), value).map_err(|mut problem| {
+        let cells = self.value(declared_type(unit, class, field), value).map_err(|mut problem| {
             problem.message = format!("in `{owner}.{name}`: {}", problem.message);
             problem
         })?;

@@ -32,13 +32,18 @@ impl<T: Copy> Directory<T> {
         Self { what, entries: BTreeMap::new() }
     }
 
-    /// Declarations, which go by their bare name, or with their module in front.
-    pub fn of_declarations<'a>(what: &'static str, declarations: impl Iterator<Item = (&'a str, T)>) -> Self {
+    /// Declarations, which go by their bare name, or with their module in front. Those of a mod need the module,
+    /// so that adding one never changes what a scene means.
+    pub fn of_declarations<'a>(
+        unit: &Unit,
+        what: &'static str,
+        declarations: impl Iterator<Item = (&'a str, T)>,
+    ) -> Self {
         let mut directory = Self::new(what);
         for (qualified, value) in declarations {
             directory.add(qualified, qualified, value);
             let short = Unit::short_name(qualified);
-            if short != qualified {
+            if short != qualified && !unit.is_from_mod(qualified) {
                 directory.add(short, qualified, value);
             }
         }

@@ -6,7 +6,8 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use gambol_bytecode::{SiteId, Unit};
+use gambol_bytecode::{PackageId, SiteId, Unit};
+use rustc_hash::FxHashMap;
 
 /// The frames that a trace keeps from each end. Runaway recursion would otherwise report a million.
 const FRAMES_KEPT_AT_EACH_END: usize = 40;
@@ -30,6 +31,11 @@ pub struct Fault {
     pub trace: Vec<Frame>,
     /// How many calls were left out of the middle of a very long trace.
     pub omitted_calls: usize,
+    /// The mod or dependency at fault, or `None` for the program's own package. That is the innermost mod in the trace,
+    /// which answers for whatever it called, and without one the innermost dependency.
+    pub package: Option<String>,
+    /// How often this fault has happened in this place, this time included.
+    pub occurrences: u64,
 }
 
 /// The kinds of [`Fault`].
@@ -63,6 +69,10 @@ pub struct Frame {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "fault: {}", self.message)?;
+        self.package.iter().try_for_each(|package| write!(f, " (in the package `{package}`)"))?;
+        if self.occurrences >= Repeats::ALWAYS_REPORTED {
+            write!(f, " ({} times so far; the next report comes at ten times that)", self.occurrences)?;
+        }
         for (position, frame) in self.trace.iter().enumerate() {
             if self.omitted_calls > 0 && position == FRAMES_KEPT_AT_EACH_END {
                 write!(f, "\n  ... {} more calls", self.omitted_calls)?;
@@ -83,17 +93,19 @@ impl fmt::Display for Frame {
 }
 
 /// A fault on its way out of the scripts that it ends.
+#[derive(Clone)]
 pub(crate) struct Unwinding {
     kind: FaultKind,
     message: String,
     innermost: Vec<SiteId>,
     outermost: VecDeque<SiteId>,
     omitted_calls: usize,
+    package: Option<PackageId>,
 }
 
 impl Unwinding {
     pub fn new(kind: FaultKind, message: String) -> Self {
-        Self { kind, message, innermost: Vec::new(), outermost: VecDeque::new(), omitted_calls: 0 }
+        Self { kind, message, innermost: Vec::new(), outermost: VecDeque::new(), omitted_calls: 0, package: None }
     }
 
     /// Whether it also ends whoever caused the faulting script to run.
@@ -104,6 +116,11 @@ impl Unwinding {
     /// Adds the frame at `site`, and those of the calls that it was inlined into.
     pub fn pass(&mut self, unit: &Unit, site: SiteId) {
         for site in std::iter::successors(Some(site), |&site| unit.sites[site].inlined_at) {
+            if let Some(package) = unit.sites[site].package
+                && self.package.is_none_or(|inner| unit.packages[package].is_mod && !unit.packages[inner].is_mod)
+            {
+                self.package = Some(package);
+            }
             if self.innermost.len() < FRAMES_KEPT_AT_EACH_END {
                 self.innermost.push(site);
                 continue;
@@ -123,6 +140,40 @@ impl Unwinding {
             Frame { function, file, line: site.line, column: site.column }
         };
         let trace = self.innermost.into_iter().chain(self.outermost).map(frame).collect();
-        Fault { kind: self.kind, message: self.message, trace, omitted_calls: self.omitted_calls }
+        let package = self.package.map(|package| unit.packages[package].name.clone());
+        let Self { kind, message, omitted_calls, .. } = self;
+        Fault { kind, message, trace, omitted_calls, package, occurrences: 1 }
+    }
+}
+
+/// Counts the faults at each place, so that one which comes every frame does not flood the log.
+#[derive(Default)]
+pub(crate) struct Repeats(FxHashMap<Place, u64>);
+
+/// The message is no part of a place, since it may hold a number that changes.
+#[derive(PartialEq, Eq, Hash)]
+enum Place {
+    Script([Option<SiteId>; 4]),
+    /// No script was running, as when a hook of the host fails.
+    Elsewhere(String),
+}
+
+impl Repeats {
+    /// Up to this many are all reported. After that only the hundredth is, the thousandth, and so on.
+    const ALWAYS_REPORTED: u64 = 10;
+    /// Past this many places the counts start again, so that they take bounded memory.
+    const MOST_PLACES: usize = 1 << 16;
+
+    /// Counts a fault, and gives its count if it is to be reported.
+    pub fn admit(&mut self, fault: &Unwinding) -> Option<u64> {
+        if self.0.len() >= Self::MOST_PLACES {
+            self.0.clear();
+        }
+        let place = match fault.innermost[..] {
+            [] => Place::Elsewhere(fault.message.clone()),
+            ref sites => Place::Script(std::array::from_fn(|depth| sites.get(depth).copied())),
+        };
+        let count = *self.0.entry(place).and_modify(|count| *count += 1).or_insert(1);
+        (count <= Self::ALWAYS_REPORTED || count == 10u64.pow(count.ilog10())).then_some(count)
     }
 }

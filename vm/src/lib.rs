@@ -6,6 +6,7 @@
 pub mod abi;
 mod fault;
 mod heap;
+pub mod host;
 mod interpreter;
 mod link;
 mod machine;

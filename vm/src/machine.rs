@@ -5,11 +5,13 @@ use std::sync::Arc;
 use gambol_bytecode::FunctionId;
 
 use crate::abi::{Backend, RootFrame, Trap, Turns};
-use crate::fault::{Fault, FaultKind, Outcome, Stop, Unwinding};
+use crate::fault::{Fault, FaultKind, Outcome, Repeats, Stop, Unwinding};
 use crate::heap::{Collector, Heap, Ref};
+use crate::host::{Scratch, without_panic};
 use crate::link::Program;
 use crate::profile::{Ledger, Profiler};
 use crate::snapshot::SpareBuffer;
+use crate::stack::NativeStack;
 use crate::{interpreter, stack, world};
 
 /// The budgets and the seed of a world.
@@ -22,6 +24,9 @@ pub struct Settings {
     pub fuel: Option<u64>,
     /// The limit of the heap, in bytes. It is 4 GiB by default, so a runaway script faults and the host lives.
     pub max_memory: usize,
+    /// Whether a fault is reported each time that it repeats. If not, one that keeps happening in one place is reported
+    /// ten times, and then only the hundredth time, the thousandth, and so on.
+    pub report_every_fault: bool,
     /// When the collector runs. Scripts cannot tell.
     pub collector: Collector,
     /// Whether to keep account for [`World::profile`](crate::World::profile). It slows every call from the world.
@@ -33,7 +38,15 @@ pub struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let max_memory = usize::try_from(4u64 << 30).unwrap_or(usize::MAX / 2);
-        Self { seed: 0, fuel: None, max_memory, collector: Collector::Paced, profile: false, check_invariants: false }
+        Self {
+            seed: 0,
+            fuel: None,
+            max_memory,
+            report_every_fault: false,
+            collector: Collector::Paced,
+            profile: false,
+            check_invariants: false,
+        }
     }
 }
 
@@ -65,6 +78,11 @@ pub struct Machine {
     nesting: u32,
     pub(crate) ledger: Ledger,
     pub(crate) output: Box<dyn Output>,
+    /// Absent if every fault is reported.
+    repeats: Option<Repeats>,
+    /// The stack on which scripts run, except while they do.
+    pub(crate) stack: Option<NativeStack>,
+    pub(crate) scratch: Scratch,
     /// A buffer for primitives that build text, kept for its capacity.
     pub(crate) spare_text: String,
     pub(crate) spare_buffer: Arc<SpareBuffer>,
@@ -103,6 +121,9 @@ impl Machine {
             nesting: 0,
             ledger: Ledger::default(),
             output,
+            repeats: (!settings.report_every_fault).then(Repeats::default),
+            stack: None,
+            scratch: Scratch::default(),
             spare_text: String::new(),
             spare_buffer: Arc::default(),
             program,
@@ -110,6 +131,18 @@ impl Machine {
             _global_words: global_words,
             _owned_backend: owned_backend,
         }
+    }
+
+    /// Runs `work` on the scripts' stack, unless a script is running and so it is on that already.
+    #[inline]
+    pub(crate) fn enter<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let Some(mut stack) = self.stack.take() else { return work(self) };
+        let result = stack.run(|limit| {
+            self.stack_limit = limit;
+            work(self)
+        });
+        self.stack = Some(stack);
+        result
     }
 
     /// Calls a script function as part of the current one: a fault in it is the caller's fault too.
@@ -149,9 +182,19 @@ impl Machine {
 
     #[cold]
     fn report_fault(&mut self) {
-        if let Some(fault) = self.unwinding.take() {
-            self.output.fault(fault.into_fault(self.program.unit()));
+        let Some(fault) = self.unwinding.take() else { return };
+        if let Some(occurrences) = self.repeats.as_mut().map_or(Some(1), |repeats| repeats.admit(&fault)) {
+            let fault = Fault { occurrences, ..fault.into_fault(self.program.unit()) };
+            // An output that panics on a fault has nowhere left to hear of that, and must not unwind through scripts.
+            without_panic(|| self.output.fault(fault)).unwrap_or_default();
         }
+    }
+
+    /// Gives the unwinding fault to the host, whose call it ends. One that ends scripts further out goes on unwinding.
+    #[cold]
+    pub(crate) fn claim_fault(&mut self) -> Option<Fault> {
+        let goes_on = self.nesting > 1 && self.unwinding.as_ref()?.ends_callers();
+        Some(if goes_on { self.unwinding.clone() } else { self.unwinding.take() }?.into_fault(self.program.unit()))
     }
 
     /// Records a fault, unless an earlier one is still unwinding.

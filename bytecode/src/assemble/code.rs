@@ -121,7 +121,7 @@ impl Reader<'_, '_> {
 
     fn site(&mut self, line: u32) -> SiteId {
         let (function, file) = (self.assembler.string(&self.function.name), self.assembler.string("test.gam"));
-        self.assembler.unit.sites.push(Site { function, file, line, column: 1, inlined_at: None })
+        self.assembler.unit.sites.push(Site { function, file, line, column: 1, package: None, inlined_at: None })
     }
 
     fn instruction(&mut self, name: &str, with: &mut Line, writes: Regs, reads: Regs) -> Parsed<Instr> {

@@ -15,6 +15,7 @@ macro_rules! require {
 
 mod classes;
 mod code;
+mod host;
 mod instructions;
 mod migration;
 mod tables;
@@ -73,6 +74,7 @@ pub fn verify(unit: Unit) -> Result<Verified, VerifyError> {
     classes::check_members(&unit)?;
     world::check(&unit)?;
     migration::check(&unit)?;
+    host::check(&unit)?;
     code::check(&unit)?;
     Ok(Verified(unit))
 }

@@ -75,6 +75,7 @@ fn check_call_width(argument_words: usize, results: &[Scalar]) -> Checked {
 fn check_site(unit: &Unit, id: SiteId, site: &Site) -> Checked {
     look_up(&unit.strings, site.function)?;
     look_up(&unit.strings, site.file)?;
+    site.package.map(|package| look_up(&unit.packages, package)).transpose()?;
     require!(site.inlined_at.is_none_or(|call| call < id), "it is inlined at a site that is not an earlier one");
     Ok(())
 }

@@ -28,7 +28,7 @@ pub fn check(arguments: &Check) -> Result<(), Status> {
 
 pub fn build(arguments: &Build) -> Result<(), Status> {
     let package = open(arguments.path.as_deref()).map_err(reject)?;
-    let compiled = package.compile(arguments.compiler.options()).map_err(reject)?;
+    let compiled = package.build(arguments.compiler.options()).map_err(reject)?;
     console::report(&compiled.report);
     let bundle = if arguments.strip { compiled.bundle.stripped().map_err(refuse)? } else { compiled.bundle };
     bundle.write(&arguments.output).map_err(|error| refuse(format!("{}: {error}", arguments.output.display())))

@@ -144,7 +144,7 @@ codes! {
     E651 TypeTooLarge "A type is made of too many others, or has too many supertypes.",
     E652 TooManyInstances "Generics are used with too many different types.",
     E653 FunctionTooLarge "A function has too much code, or keeps too many variables alive.",
-    E660 NeedsHost "A script builds an `extern` class or component, which only its host can.",
+    E660 NeedsHost "A script builds an `extern` class, which only its host can.",
     E661 LibraryMismatch "The library lacks something that the compiler relies on, or asks for an unknown intrinsic.",
 
     // Packages.
@@ -152,6 +152,7 @@ codes! {
     E701 InvalidManifest "`gambol.toml` is malformed.",
     E702 InvalidDependency "A dependency cannot be found or used.",
     E703 InvalidModulePath "A file's path does not make a module name of its own.",
+    E704 NotGranted "A package reaches for something that the host has not granted it.",
 
     // Faults of Gambol itself.
     E900 CompilerBug "The compiler made bytecode that does not pass verification.",

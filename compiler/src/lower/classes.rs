@@ -113,10 +113,6 @@ impl Lowering<'_> {
     /// The class of a declared type of which objects are made.
     pub(super) fn built_class(&mut self, ty: Type) -> ClassId {
         let class = self.source_class(ty);
-        if let Some(def) = self.program.named(ty).filter(|&def| self.program[def].is_extern) {
-            let message = format!("only the host can build `{}`, which is declared `extern`", self.def_title(def));
-            self.refuse(Code::NeedsHost, message, "run this script in the game that provides it");
-        }
         if self.unit.classes[class].kind != ClassKind::Concrete {
             self.unit.classes[class].kind = ClassKind::Concrete;
             self.implement_methods(ty, class);
@@ -248,10 +244,20 @@ impl Lowering<'_> {
             self.class(ClassKey::Variant(ty, position as u32));
         }
         let mut layout = self.inherit(class);
-        // The host keeps the fields of its own classes.
-        for &field in program[def].fields.iter().filter(|_| !program[def].is_extern) {
-            let lowered = self.declared_field(ty, field);
+        let is_host_object = program[def].is_extern && program[def].kind == TypeDefKind::Class;
+        for &field in program[def].fields.iter().filter(|_| !is_host_object) {
+            let mut lowered = self.declared_field(ty, field);
+            if program[def].is_extern {
+                (lowered.ty, lowered.mutable) = (self.optional_type(lowered.ty), false);
+            }
             layout.fields.insert(field, self.add_field(class, lowered));
+        }
+        if is_host_object && program[def].base.is_none() {
+            let key = fixed_field("#handle", self.type_id(Type::INT));
+            self.add_field(class, key);
+        }
+        if program[def].is_extern && !program[def].is_abstract {
+            self.queue(Job::Provide(ty));
         }
         if layout.state.is_none() && !program[def].states.is_empty() {
             let record = self.class_type(ClassKey::Record(def));

@@ -142,6 +142,11 @@ impl Lowering<'_> {
         let method = self.add_method(Method { name: "call".to_owned(), owner: class, parameters, results });
         self.dispatch.call_methods.insert(class, method);
         self.add_lost_closure(method);
+        if !function.waits || function.result == Type::UNIT {
+            let signature =
+                self.signature(&function.parameters, Returns { ty: function.result, waits: function.waits });
+            self.unit.function_types.push(gambol_bytecode::host::FunctionType { call: method, signature });
+        }
     }
 
     /// `task()`: the type of the work of a `bg`, and of a branch.

@@ -55,9 +55,15 @@ impl Lowering<'_> {
     pub(super) fn foreign_import(&mut self, instance: &Instance) -> ImportId {
         let function = &self.program[instance.function];
         let result = if function.waits { Type::BOOL } else { self.in_instance(instance, function.result) };
+        let type_arguments = match function.implementation {
+            Implementation::Extern if function.waits => {
+                vec![self.boxed_result(self.in_instance(instance, function.result))]
+            }
+            _ => self.type_ids(&instance.arguments),
+        };
         let import = Import {
             name: self.foreign_name(instance),
-            type_arguments: self.type_ids(&instance.arguments),
+            type_arguments,
             parameters: self.type_ids(&self.parameter_types(instance)),
             result: self.type_id(result),
             pure: matches!(function.implementation, Implementation::Native { is_pure: true, .. }),
@@ -82,7 +88,7 @@ impl Lowering<'_> {
         declared.map(|ty| self.in_instance(instance, ty)).collect()
     }
 
-    fn import(&mut self, import: Import) -> ImportId {
+    pub(super) fn import(&mut self, import: Import) -> ImportId {
         if let Some(&known) = self.imports.get(&import) {
             return known;
         }

@@ -1,7 +1,7 @@
 //! Turns a checked program into bytecode that is correct but not yet optimised.
 //!
-//! Lowering starts from the roots (`main`, globals, components, prefabs, messages and perhaps tests) and follows what
-//! they use. Naming a function only reserves its id and queues the work, so generics are instantiated, and library
+//! Lowering starts from the roots (public functions, globals, components, prefabs, messages and perhaps tests) and follows
+//! what they use. Naming a function only reserves its id and queues the work, so generics are instantiated, and library
 //! bodies checked, as far as they are reached and no further. Every type here is *concrete*: it has no generic
 //! parameter left in it.
 //!
@@ -19,6 +19,7 @@ mod builder;
 mod classes;
 mod constants;
 mod dispatch;
+mod host;
 mod imports;
 mod migration;
 mod names;
@@ -49,7 +50,7 @@ pub struct Options {
 ///
 /// # Errors
 ///
-/// The program is past one of the limits, or builds something that only a host can.
+/// The program is past one of the limits.
 pub fn lower(
     program: &Program,
     bodies: &dyn Bodies,
@@ -93,6 +94,8 @@ enum Job {
     Describe(Type, ClassId),
     /// Adds what loading a saved value of a declared type needs.
     Admit(Type),
+    /// Lets the host make objects of an `extern` type.
+    Provide(Type),
 }
 
 impl<'p> Lowering<'p> {
@@ -137,6 +140,7 @@ impl<'p> Lowering<'p> {
             self.span = program[main].header.span;
             self.unit.main = Some(self.plain_body(body));
         }
+        self.add_exports();
         for (_, test) in program.tests.iter().filter(|(_, test)| options.tests && !program[test.module].is_library) {
             self.span = test.span;
             let (module, name) = (program[test.module].path.clone(), test.title.clone());
@@ -171,6 +175,7 @@ impl<'p> Lowering<'p> {
                 Job::Generate(routine, id) => self.unit.functions[id] = self.generate(&routine),
                 Job::Describe(ty, class) => self.describe(ty, class),
                 Job::Admit(ty) => self.admit(ty),
+                Job::Provide(ty) => self.provide(ty),
             }
         }
         self.finish_dispatch();
@@ -217,7 +222,8 @@ impl<'p> Lowering<'p> {
         let sources = self.sources;
         let position = sources.position(self.span);
         let file = self.string(sources[self.span.file].path());
-        let site = Site { function, file, line: position.line, column: position.column, inlined_at: None };
+        let site =
+            Site { function, file, line: position.line, column: position.column, package: None, inlined_at: None };
         *self.sites.entry(key).or_insert(self.unit.sites.push(site))
     }
 

@@ -8,7 +8,7 @@ use super::builder::{Builder, Likeness, Quoting, Target};
 use super::dispatch::Returns;
 use super::{Job, Lowering, body, builder};
 use crate::diagnostics::Code;
-use crate::hir::{BodyId, FieldId, HandlerId, Hook, Instance, Type, TypeDefId, TypeList};
+use crate::hir::{self, BodyId, FieldId, HandlerId, Hook, Instance, Type, TypeDefId, TypeList};
 use crate::limits::MAX_INSTANCE_STEPS;
 use crate::source::Symbol;
 
@@ -19,6 +19,10 @@ pub(super) enum Routine {
     Body(BodyId, TypeList),
     /// Calls a function of the host, so that it can stand in a method table.
     Foreign(Instance),
+    /// Runs a task that has a result as one that has none, so that the host can start it.
+    WithoutResult(hir::FunctionId),
+    /// Hands the arguments of a new `extern` component to the host.
+    Handover(TypeDefId),
     /// Has the signature of this method, and does nothing.
     Nothing(MethodId),
     /// Runs a handler that does not wait, with the signature of one that does.
@@ -87,6 +91,8 @@ impl Lowering<'_> {
                 function
             }
             Routine::Foreign(ref instance) => self.foreign_function(instance),
+            Routine::WithoutResult(function) => self.without_result_function(function),
+            Routine::Handover(component) => self.handover_function(component),
             Routine::Nothing(method) => self.empty_method(method),
             Routine::HandlerAsTask(handler) => self.handler_as_task(handler),
             Routine::Equal(ty, likeness) => builder::equal_function(self, ty, likeness),

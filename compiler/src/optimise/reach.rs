@@ -78,6 +78,7 @@ fn for_each_root(unit: &mut Unit, mut visit: impl FnMut(&mut FunctionId)) {
     let arguments = unit.prefabs.values_mut().iter_mut().flat_map(|prefab| &mut prefab.arguments);
     (arguments.flat_map(|argument| &mut argument.fill))
         .chain(&mut unit.main)
+        .chain(unit.exports.iter_mut().map(|export| &mut export.function))
         .chain(unit.tests.iter_mut().map(|test| &mut test.function))
         .for_each(visit);
 }

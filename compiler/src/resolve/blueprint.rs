@@ -150,6 +150,9 @@ impl Resolution {
         let written = self.text(name.symbol);
         let error = |message| Diagnostic::new(Code::InvalidArgument, name.span, message);
         match program.class_member(def, name.symbol) {
+            Some(Definition::Field(field)) if program[def].is_extern && !program[field].is_mutable => {
+                self.report(error(format!("`{written}` is the host's to set, so it cannot be given")));
+            }
             Some(Definition::Field(field)) if program[field].kind != FieldKind::Sibling => {
                 self.note_use(scope.module, name.span, Definition::Field(field));
                 return Some(field);

@@ -100,6 +100,13 @@ impl Heap {
         }
     }
 
+    /// Whether marking has found an instance of a class.
+    pub fn is_marked(&self, instance: Ref) -> bool {
+        assert!(matches!(instance.shape(), Shape::Instance(_)));
+        // SAFETY: only strings and buffers lie outside pages.
+        unsafe { page::is_marked(instance) }
+    }
+
     /// Marks an object, and queues it to have its references marked.
     #[inline(always)]
     pub fn shade(&mut self, object: Ref) {
@@ -329,6 +336,7 @@ impl Machine {
                 heap.cycle.table_cursor = more.then_some(from + SLICE);
                 work += if more { 4 * SLICE } else { 4 };
             } else {
+                self.world.host.forget_unmarked(heap);
                 heap.start_sweeping();
             }
         }
@@ -350,6 +358,7 @@ impl Machine {
 
         self.held.iter().for_each(|&object| heap.shade(object));
         self.world.shade_queues(heap);
+        self.world.host.shade(heap);
         self.interpreter.for_each_root(|object| heap.shade(object));
         // SAFETY: the globals have this layout, and those that have not started are zero.
         unsafe { heap.shade_values(self.globals, 1, 0, self.program.global_references()) };

@@ -28,7 +28,7 @@ pub(crate) use self::map::Map;
 pub(crate) use self::object::{Ref, Shape, copy_words, prefetch, references_in};
 use self::page::{Page, Pages};
 pub(crate) use self::snapshot::HeapCopy;
-pub(crate) use self::text::{StaticStr, Str};
+pub(crate) use self::text::{StaticStr, Str, hash_bits};
 use crate::FaultKind;
 use crate::fault::{Outcome, Stop};
 use crate::link::{Allocation, Program};
@@ -135,6 +135,16 @@ impl Heap {
         let unused: usize =
             (0..self.spaces.len()).map(|space| *self.run(space)).map(|run| run.limit - run.cursor).sum();
         self.handed_out.saturating_sub(unused as u64)
+    }
+
+    /// The most bytes that it may hold.
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// Changes that, and gives what it was.
+    pub fn set_limit(&mut self, limit: usize) -> usize {
+        std::mem::replace(&mut self.limit, limit)
     }
 
     fn has_room_for(&self, bytes: usize) -> bool {

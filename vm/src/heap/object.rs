@@ -125,6 +125,16 @@ impl Ref {
         TypeId(self.shape_id() ^ Shape::TYPED)
     }
 
+    /// The number of elements of a collection.
+    ///
+    /// # Safety
+    /// It is a list, a map or a set.
+    #[inline]
+    pub unsafe fn length(self) -> usize {
+        // SAFETY: every collection has this word.
+        unsafe { self.word(super::list::LENGTH) as usize }
+    }
+
     /// The half of the header that belongs to the object's kind.
     #[inline]
     pub fn extra(self) -> u32 {

@@ -124,6 +124,15 @@ pub(super) unsafe fn mark(object: Ref) -> bool {
     was_unmarked
 }
 
+/// Whether an object has been marked.
+///
+/// # Safety
+/// The object lies in a page.
+pub(super) unsafe fn is_marked(object: Ref) -> bool {
+    let (word, bit) = bit(object.address());
+    Page::around(object.address()).header().marked[word] & bit != 0
+}
+
 /// The size of the cell that holds an object.
 ///
 /// # Safety

@@ -39,7 +39,7 @@ fn contents(object: Ref) -> *mut u8 {
 }
 
 /// The hash as a header keeps it: clear of the flags, and never zero, which means that it is not known yet.
-fn hash_bits(text: &str) -> u32 {
+pub(crate) fn hash_bits(text: &str) -> u32 {
     let mut hasher = rustc_hash::FxHasher::default();
     hasher.write(text.as_bytes());
     (hasher.finish() as u32 & !FLAGS).max(FLAGS + 1)

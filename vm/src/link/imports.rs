@@ -4,6 +4,7 @@
 
 use gambol_bytecode::{ClassId, Import, ImportId, Scalar, Table, Type, TypeId, Unit};
 
+use crate::host::LinkedFunction;
 use crate::machine::Machine;
 use crate::native::Natives;
 
@@ -77,15 +78,35 @@ pub struct LinkedImport {
     pub(crate) variables: [Binding; VARIABLES],
     pub(crate) parameter_cells: Box<[Scalar]>,
     pub(crate) result: TypeId,
+    /// For an import of the host, its own id and the function that `code` calls.
+    pub(crate) host: Option<(ImportId, LinkedFunction)>,
 }
 
-pub(super) fn link(unit: &Unit, natives: &Natives) -> Result<Table<ImportId, LinkedImport>, Vec<String>> {
+impl LinkedImport {
+    pub(crate) fn of_host(
+        code: NativeCode,
+        effects: Effects,
+        id: ImportId,
+        import: &Import,
+        to: LinkedFunction,
+    ) -> Self {
+        let (variables, parameter_cells) = Default::default();
+        Self { code, effects, variables, parameter_cells, result: import.result, host: Some((id, to)) }
+    }
+}
+
+/// Whatever is not a primitive is for `link_to_host`. The table is whole unless this adds to `problems`.
+pub(super) fn link(
+    unit: &Unit,
+    natives: &Natives,
+    mut link_to_host: impl FnMut(ImportId) -> Result<LinkedImport, String>,
+    problems: &mut Vec<String>,
+) -> Table<ImportId, LinkedImport> {
     let own = crate::primitives::all();
     let mut linked = Table::default();
-    let mut problems = Vec::new();
-    for import in unit.imports.values() {
+    for (id, import) in unit.imports.iter() {
         let Some(native) = own.get(&import.name).or_else(|| natives.get(&import.name)) else {
-            problems.push(format!("the program needs `{}`, which this host does not provide", import.name));
+            problems.extend(link_to_host(id).map(|import| linked.push(import)).err());
             continue;
         };
         let mut matcher = Matcher { unit, variables: [None; VARIABLES] };
@@ -99,10 +120,10 @@ pub(super) fn link(unit: &Unit, natives: &Natives) -> Result<Table<ImportId, Lin
             variables: std::array::from_fn(|index| matcher.binding(index, import)),
             parameter_cells: unit.types.cells_of(import.parameters.iter().copied()).into(),
             result: import.result,
+            host: None,
         });
     }
-    problems.dedup();
-    if problems.is_empty() { Ok(linked) } else { Err(problems) }
+    linked
 }
 
 struct Matcher<'a> {

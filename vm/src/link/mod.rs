@@ -23,6 +23,7 @@ pub use self::layout::{Allocation, CellLayout};
 pub(crate) use self::layout::{ClassLayout, KeyWord, MapLayout, PART_WORDS, TypeLayout};
 pub(crate) use self::roles::{ComponentInfo, Entry, Reception, Receptions, Roles, StatesInfo};
 use crate::heap::{StaticStr, Str};
+use crate::host::{Bindings, Linked};
 use crate::native::Natives;
 use crate::save::Catalogue;
 
@@ -34,10 +35,17 @@ pub struct LinkOptions {
     pub metered: bool,
 }
 
-/// Why a unit cannot run here: every import that the host lacks, or types differently.
+/// Why a unit cannot run here: every import that the host lacks, types differently or does not grant.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinkError {
     problems: Vec<String>,
+}
+
+impl LinkError {
+    /// A sentence for each thing that is wrong.
+    pub fn problems(&self) -> &[String] {
+        &self.problems
+    }
 }
 
 impl fmt::Display for LinkError {
@@ -60,15 +68,32 @@ pub struct Program {
     calls: CallFacts,
     pub(crate) roles: Roles,
     catalogue: OnceLock<Catalogue>,
+    pub(crate) host: Linked,
 }
 
 impl Program {
     /// Links `unit` against the runtime's own primitives and `natives`.
     pub fn link(unit: Verified, natives: &Natives, options: LinkOptions) -> Result<Self, LinkError> {
+        Self::link_with_host(unit, natives, &Bindings::default(), options)
+    }
+
+    /// Links `unit` against those, and against what a host offers.
+    pub fn link_with_host(
+        unit: Verified,
+        natives: &Natives,
+        bindings: &Bindings,
+        options: LinkOptions,
+    ) -> Result<Self, LinkError> {
         let too_long = || LinkError { problems: vec!["a string constant is too long".into()] };
         let hierarchy = Hierarchy::new(&unit);
         let layouts = Layouts::new(&unit);
-        let imports = imports::link(&unit, natives).map_err(|problems| LinkError { problems })?;
+        let mut problems = Vec::new();
+        let mut host = Linked::new(&unit, bindings, &mut problems);
+        let imports = imports::link(&unit, natives, |id| host.link_import(&unit, bindings, id), &mut problems);
+        if !problems.is_empty() {
+            problems.dedup();
+            return Err(LinkError { problems });
+        }
         let strings = unit.strings.values().iter().map(|text| StaticStr::new(text)).collect::<Option<_>>();
         Ok(Self {
             options,
@@ -77,6 +102,7 @@ impl Program {
             calls: CallFacts::new(&unit, &hierarchy, &imports),
             roles: Roles::new(&unit, &layouts),
             catalogue: OnceLock::new(),
+            host,
             layouts,
             hierarchy,
             imports,

@@ -155,7 +155,9 @@ impl<'a> Call<'a> {
 
     /// Hands a line to the world's [`Output`](crate::Output), paying for its bytes.
     pub fn print(&mut self, line: &str) -> Outcome {
-        self.spend_on_bytes(line.len()).map(|()| self.machine.output.print(line))
+        self.spend_on_bytes(line.len())?;
+        let printed = crate::host::without_panic(|| self.machine.output.print(line));
+        printed.map_err(|panic| self.fault(format!("the host panicked in `print`: {panic}")))
     }
 
     /// Asks the host to stop once this frame or `main` is done.

@@ -26,6 +26,7 @@ pub(super) fn add_to(natives: &mut Natives) {
         .add_with(Reads, "stop_if_cancelled", |call: &mut Call| call.machine.must_stop())
         .add_with(Reads, "wait_message", wait_message)
         .add_with(Reads, "take_message", take_message)
+        .add_with(Reads, "host_result", crate::host::host_result)
         .add_with(Reads, "wait_group", wait_group)
         .add_with(Reads, "group_leave", |call: &mut Call| call.machine.leave_group())
         .add_with(Reads, "task_join", |call: &mut Call, task: TaskId| call.machine.wait_for_end(task))

@@ -12,7 +12,7 @@ use crate::fault::Outcome;
 use crate::heap::{List, Ref, Str};
 use crate::machine::Machine;
 
-pub(super) type Parts = SmallVec<[Part; 8]>;
+pub(crate) type Parts = SmallVec<[Part; 8]>;
 
 /// The type of the value in a slot, as a script writes it.
 fn slot_type(unit: &Unit, slot: ClassId) -> String {
@@ -22,14 +22,26 @@ fn slot_type(unit: &Unit, slot: ClassId) -> String {
 impl Machine {
     /// Makes an entity of `parts`.
     pub(crate) fn spawn(&mut self, parts: List, name: Str, parent: Option<EntityId>) -> Outcome<EntityId> {
+        let (id, parts) = self.assemble(Some(parts), name, parent)?;
+        self.create(parts);
+        Ok(id)
+    }
+
+    /// Makes an entity whose parts have yet to be [created](Self::create).
+    #[inline(always)]
+    pub(crate) fn assemble(
+        &mut self,
+        parts: Option<List>,
+        name: Str,
+        parent: Option<EntityId>,
+    ) -> Outcome<(EntityId, Parts)> {
         let parent = self.living_parent(parent)?;
         self.spend_on_bytes(name.as_str().len())?;
-        let parts = self.bind(&[], parts)?;
+        let parts = parts.map_or(Ok(Parts::new()), |parts| self.bind(&[], parts))?;
         let entity = self.create_entity(name, parent);
         let id = self.world.entities.key(entity);
         self.attach(entity, &parts);
-        self.create(parts);
-        Ok(id)
+        Ok((id, parts))
     }
 
     /// Adds to `parts` the slots of an entity that is about to get a component.
@@ -41,11 +53,15 @@ impl Machine {
 
     /// Puts on an entity those of `parts` that it does not have yet.
     pub(crate) fn add_parts(&mut self, id: EntityId, parts: List) -> Outcome {
+        self.join(id, parts).map(|parts| self.create(parts))
+    }
+
+    /// Does the same, and gives those parts, which have yet to be [created](Self::create).
+    pub(crate) fn join(&mut self, id: EntityId, parts: List) -> Outcome<Parts> {
         let (entity, present) = self.parts_to_join(id)?;
         let parts = self.bind(&present, parts)?;
         self.attach(entity, &parts);
-        self.create(parts);
-        Ok(())
+        Ok(parts)
     }
 
     fn parts_to_join(&mut self, id: EntityId) -> Outcome<(Index, Parts)> {
@@ -63,6 +79,9 @@ impl Machine {
         for object in self.objects_in(built) {
             let part = Part::new(program, object).filter(|part| !part.is(Flag::Attached) || present.contains(part));
             let part = part.ok_or_else(|| self.fault("only a new component can be put on an entity"))?;
+            if !self.world.host.disabled.is_empty() {
+                self.check_enabled(&program.unit().classes[part.class()].name).map_err(|why| self.fault(why))?;
+            }
             let twin = all.iter().find(|other| other.class() == part.class());
             match part.slot_name(program) {
                 Some(_) if twin.is_some() => continue,
@@ -127,7 +146,10 @@ impl Machine {
     }
 
     /// Runs `on create` and enters the first state, for each component that is still there at its turn.
-    pub(super) fn create(&mut self, parts: impl IntoIterator<Item = Part>) {
+    pub(crate) fn create(&mut self, mut parts: Parts) {
+        if !self.program.host.components.is_empty() {
+            self.store_host_components(&mut parts);
+        }
         self.visit_parts(parts, Self::create_component);
     }
 

@@ -47,7 +47,10 @@ impl Machine {
         let record = self.world.entities[entity];
         // A reference to one removed component should not keep the others.
         let parts: Parts = record.parts().collect();
-        parts.into_iter().for_each(|part| part.set_next(&mut self.heap, None));
+        for part in parts {
+            part.set_next(&mut self.heap, None);
+            self.release_host_component(part);
+        }
         self.forget_entity(entity);
         if record.may_have_listeners {
             self.cancel_listeners(id);
@@ -63,6 +66,7 @@ impl Machine {
         self.visit_parts([component], Self::end);
         if let Some(entity) = self.world.entities.find(component.entity()) {
             self.unlink(entity, component);
+            self.release_host_component(component);
         }
         true
     }

@@ -220,9 +220,25 @@ impl Machine {
 
     /// The oldest living entity with a name. The empty name finds none.
     pub(crate) fn find(&self, name: Str) -> Option<EntityId> {
-        let (entities, hash) = (&self.world.entities, name.hash());
+        self.find_by_hash(name.as_str(), name.hash())
+    }
+
+    pub(crate) fn find_by_text(&self, name: &str) -> Option<EntityId> {
+        self.find_by_hash(name, crate::heap::hash_bits(name))
+    }
+
+    /// Every living entity, oldest first.
+    pub(crate) fn living_entities(&self) -> Vec<EntityId> {
+        let entities = &self.world.entities;
+        let mut living: Vec<_> = entities.indices().filter(|&entity| !entities[entity].dying).collect();
+        living.sort_unstable_by_key(|&entity| entities[entity].serial);
+        living.into_iter().map(|entity| entities.key(entity)).collect()
+    }
+
+    fn find_by_hash(&self, name: &str, hash: u32) -> Option<EntityId> {
+        let entities = &self.world.entities;
         let candidates = self.world.named.range((hash, 0, Index::from_bits(1)?)..).take_while(|entry| entry.0 == hash);
-        let is_called = |&entity: &Index| entities[entity].name.is_some_and(|own| own.as_str() == name.as_str());
+        let is_called = |&entity: &Index| entities[entity].name.is_some_and(|own| own.as_str() == name);
         candidates.map(|entry| entry.2).find(is_called).map(|entity| entities.key(entity))
     }
 

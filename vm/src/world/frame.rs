@@ -159,6 +159,7 @@ impl Machine {
         let has_queued = world.dormant_may_start
             || !world.unstarted.parts().is_empty()
             || !world.changed_slots.parts().is_empty()
+            || !world.host.waits.is_empty()
             || world.post.letters.len() > 0;
         !(has_hooks || has_queued || world.schedule.has_alarms(&world.tasks, game_time_passes))
     }

@@ -90,7 +90,8 @@ impl Machine {
     pub(crate) unsafe fn send(&mut self, id: EntityId, ty: TypeId, words: &[u64]) -> Outcome {
         let Some(entity) = self.living(id) else { return Ok(()) };
         let (record, message) = (&self.world.entities[entity], Message::new(self.program, ty, words));
-        if let Some(only) = record.first_part.filter(|first| first.next().is_none() && !record.may_have_listeners) {
+        let has_listeners = record.may_have_listeners || !self.program.host.listeners.is_empty();
+        if let Some(only) = record.first_part.filter(|first| first.next().is_none() && !has_listeners) {
             // With one recipient there is nothing to fix, sort or hold.
             self.handle(only, message);
             return Ok(());
@@ -104,13 +105,13 @@ impl Machine {
         let has_listeners = record.may_have_listeners;
         let mut takers = record.parts().filter(|part| message.receptions.of(part.class()).is_possible());
         let (first, second) = (takers.next(), takers.next());
-        if second.is_none() && !has_listeners {
+        if second.is_none() && !has_listeners && !program.host.listeners.contains_key(&(message.ty, true)) {
             first.into_iter().for_each(|only| _ = self.handle(only, message));
             return Ok(());
         }
         let mut recipients: Parts = first.into_iter().chain(second).chain(takers).collect();
         recipients.sort_by_key(|part| part.info(program).map(|info| info.order));
-        self.deliver(recipients, has_listeners.then_some(Event::Sent(id.to_word())), message)
+        self.deliver(Some(id), recipients, has_listeners.then_some(Event::Sent(id.to_word())), message)
     }
 
     /// # Safety
@@ -122,11 +123,12 @@ impl Machine {
             classes.filter(|info| may_take(program, info, message)).map(|info| info.rank).collect()
         });
         let recipients: Parts = audience.iter().flat_map(|&rank| world.rosters.0[rank].components()).collect();
-        self.deliver(recipients, Some(Event::Broadcast(ty)), message)
+        self.deliver(None, recipients, Some(Event::Broadcast(ty)), message)
     }
 
-    /// Runs the handlers of `recipients`, then resumes the tasks that were listening for `event` before the first ran.
-    fn deliver(&mut self, recipients: Parts, event: Option<Event>, message: Message) -> Outcome {
+    /// Runs the handlers of `recipients`, then resumes the tasks that were listening for `event` before the first ran,
+    /// then tells the host. `to` is the entity, unless this is a broadcast.
+    fn deliver(&mut self, to: Option<EntityId>, recipients: Parts, event: Option<Event>, message: Message) -> Outcome {
         let mut listeners = SmallVec::<[Ticket; 2]>::new();
         let waiting = event.map_or(&[][..], |event| self.world.schedule.waiting_for(event, &self.world.tasks));
         listeners.extend(waiting.iter().copied().filter(|it| self.world.tasks[it.task].awaited == Some(message.ty)));
@@ -143,6 +145,10 @@ impl Machine {
             machine.visit_parts(recipients, |machine, part| consumed = consumed || machine.handle(part, message));
             for ticket in listeners {
                 if consumed { machine.break_promise(ticket, event) } else { machine.wake(ticket, boxed) }
+            }
+            if !consumed {
+                // SAFETY: a message in flight is well typed, and the collector can see it.
+                unsafe { machine.tell_host(to, message.ty, message.words) };
             }
         });
         Ok(())

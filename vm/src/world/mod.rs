@@ -10,9 +10,11 @@
 mod assembly;
 mod calendar;
 mod clock;
+mod disabling;
 mod ending;
 mod entity;
 mod frame;
+mod hosting;
 mod invariants;
 mod message;
 mod part;
@@ -50,6 +52,7 @@ use self::task::{Activity, Task};
 pub(crate) use self::task::{Owner, TaskId};
 use crate::abi::Backend;
 use crate::heap::Heap;
+use crate::host::{Context, HostTables};
 use crate::link::{Entry, Program};
 use crate::machine::{Machine, Output, Settings};
 use crate::stack::NativeStack;
@@ -62,6 +65,7 @@ pub(crate) struct Tables {
     pub random: Option<[u64; 4]>,
     pub quit_requested: bool,
     pub activity: Activity,
+    pub host: HostTables,
 
     entities: Slab<Entity>,
     entities_created: u64,
@@ -94,6 +98,7 @@ impl Tables {
             random: None,
             quit_requested: false,
             activity: Activity::default(),
+            host: HostTables::default(),
             entities: Slab::default(),
             entities_created: 0,
             named: Arc::default(),
@@ -154,9 +159,10 @@ impl fmt::Display for StartError {
 impl std::error::Error for StartError {}
 
 /// One running game: globals, entities, tasks and clocks. It shares only its program, and can move between threads.
+///
+/// It dereferences to a [`Context`], which spawns, sends, inspects and calls.
 pub struct World {
     pub(crate) machine: Box<Machine>,
-    stack: NativeStack,
     /// What it was made with, for making its successor when it is loaded or reloaded.
     pub(crate) settings: Settings,
     pub(crate) backend: Arc<dyn Backend>,
@@ -178,12 +184,9 @@ impl World {
         if settings.fuel.is_some() && !backend.program().is_metered() {
             return Err(StartError::NotMetered);
         }
-        Ok(Self {
-            machine: Box::new(Machine::new(Arc::clone(&backend), settings, output)),
-            stack: NativeStack::new().map_err(StartError::NoStack)?,
-            settings: settings.clone(),
-            backend,
-        })
+        let mut machine = Box::new(Machine::new(Arc::clone(&backend), settings, output));
+        machine.stack = Some(NativeStack::new().map_err(StartError::NoStack)?);
+        Ok(Self { machine, settings: settings.clone(), backend })
     }
 
     /// The program that it runs.
@@ -268,18 +271,29 @@ impl World {
         self.machine.collect_fully();
     }
 
-    /// Every way from the host into scripts goes through here.
     pub(crate) fn run<R>(&mut self, work: impl FnOnce(&mut Machine) -> R) -> R {
-        let machine = &mut *self.machine;
-        let result = self.stack.run(|limit| {
-            machine.stack_limit = limit;
-            work(machine)
-        });
+        let result = self.machine.enter(work);
         // A load that was refused leaves the collector stopped, and a machine that is about to be dropped.
         if self.settings.check_invariants && !self.machine.heap.is_collector_stopped {
             self.machine.check_invariants();
         }
         result
+    }
+}
+
+impl std::ops::Deref for World {
+    type Target = Context;
+
+    #[inline]
+    fn deref(&self) -> &Context {
+        Context::of_shared(&self.machine)
+    }
+}
+
+impl std::ops::DerefMut for World {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Context {
+        Context::of(&mut self.machine)
     }
 }
 

@@ -85,7 +85,7 @@ impl Machine {
                 // A default that finds an entity by its name could have destroyed it.
                 machine.living(id).into_iter().for_each(|entity| machine.attach(entity, parts));
             }
-            machine.create(built.into_iter().flatten());
+            machine.create(built.into_iter().flatten().collect());
             Ok(())
         })
     }
@@ -124,11 +124,7 @@ impl Machine {
                 |(field, _): &(String, _)| Argument { component: Some(entry), field: field.clone(), fill: None };
             block.arguments.extend(arguments.iter().map(argument));
         }
-        if prefab.components.is_empty() && prefab.arguments.is_empty() && block.components.is_empty() {
-            return Ok(None);
-        }
-
-        let parts = self.parts_type().ok_or_else(|| self.misfit()).and_then(|ty| List::allocate(self, ty, 0))?;
+        let Some(parts) = self.new_parts(prefab, &block)? else { return Ok(None) };
         self.holding(|machine| {
             let drafts = machine.draft(prefab, &block, parts)?;
             for (&position, (_, arguments)) in drafts.of_entry.iter().zip(&blueprint.components) {
@@ -137,6 +133,14 @@ impl Machine {
             }
             drafts.all.iter().try_for_each(|&draft| machine.build_draft(draft, parts)).map(|()| Some(parts))
         })
+    }
+
+    /// An empty list for the parts of `spawn prefab { block }`, unless that has none. `held` has it.
+    pub(crate) fn new_parts(&mut self, prefab: &Prefab, block: &Prefab) -> Outcome<Option<List>> {
+        if prefab.components.is_empty() && prefab.arguments.is_empty() && block.components.is_empty() {
+            return Ok(None);
+        }
+        self.parts_type().ok_or_else(|| self.misfit()).and_then(|ty| List::allocate(self, ty, 0)).map(Some)
     }
 
     /// The type of the list in which this program's functions gather parts.
@@ -156,18 +160,30 @@ impl Machine {
         let Type::Optional(given) = unit.types[fields[position].ty] else { return Err(self.misfit()) };
         let mut words = if unit.types.is_reference(given) { Vec::new() } else { vec![true.to_word()] };
         self.write_cells(unit.types.cells(given), value, ids, &mut words)?;
-
-        let layout = self.program.field_layout(class);
-        // SAFETY: the words are those of a present optional of the field's type. The draft's old references are shaded.
-        unsafe {
-            crate::heap::references_in(draft.words(), &layout.references)
-                .for_each(|old| self.heap.before_dropping(Some(old)));
-            crate::heap::copy_words(
-                &words,
-                draft.words().add(layout.offsets[unit.first_cell(class, position)] as usize),
-            );
-        }
+        // SAFETY: the words are those of a present optional of the field's type.
+        unsafe { self.store_field(draft, position, &words) };
         Ok(())
+    }
+
+    /// Where the field at `position` of an instance begins.
+    pub(crate) fn field_words(&self, instance: Ref, position: usize) -> *mut u64 {
+        let (layout, cell) =
+            (self.program.field_layout(instance.class()), self.program.unit().first_cell(instance.class(), position));
+        instance.words().wrapping_add(layout.offsets.get(cell).map_or(layout.words, |&word| word as usize))
+    }
+
+    /// Stores to that field, through the write barrier.
+    ///
+    /// # Safety
+    /// `words` are a value of the field's type.
+    pub(crate) unsafe fn store_field(&mut self, instance: Ref, position: usize, words: &[u64]) {
+        let references = &self.program.field_layout(instance.class()).references;
+        // SAFETY: the layout is the instance's own, and the caller vouches for the words.
+        unsafe {
+            crate::heap::references_in(instance.words(), references)
+                .for_each(|old| self.heap.before_dropping(Some(old)));
+            crate::heap::copy_words(words, self.field_words(instance, position));
+        }
     }
 
     /// Adds to `words` a value with the cells `scalars`. What that allocates goes into `held`.

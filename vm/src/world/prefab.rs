@@ -86,7 +86,7 @@ impl Machine {
         drafts.into_iter().try_for_each(|draft| self.build_draft(draft, parts))
     }
 
-    pub(super) fn build_draft(&mut self, draft: Ref, parts: List) -> Outcome {
+    pub(crate) fn build_draft(&mut self, draft: Ref, parts: List) -> Outcome {
         self.spend(1)?;
         match self.program.unit().classes[draft.class()].role {
             Role::Draft { build } => self.call_builder(build, Some(draft), parts),

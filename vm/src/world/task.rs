@@ -195,7 +195,7 @@ impl Machine {
         }
     }
 
-    fn create_task(&mut self, owner: Owner, body: Option<Ref>) -> Index {
+    pub(super) fn create_task(&mut self, owner: Owner, body: Option<Ref>) -> Index {
         let (component, owner_lives) = match owner {
             Owner::World => (None, true),
             Owner::Component(component) => (Some(component), component.is_alive()),
@@ -260,6 +260,7 @@ impl Machine {
         self.world.tasks.remove(&mut self.heap, task);
         if record.is_waiting {
             self.world.schedule.note_abandoned(&self.world.tasks);
+            self.abandon_host_wait(record.wait_number);
         }
         record
     }

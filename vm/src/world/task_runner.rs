@@ -318,7 +318,7 @@ impl Machine {
     }
 
     /// Where each call of a paused record waits, outermost first.
-    fn wait_sites(&self, task: Index) -> Vec<SiteId> {
+    pub(super) fn wait_sites(&self, task: Index) -> Vec<SiteId> {
         /// A damaged program could link its frames in a circle.
         const MOST_FRAMES: usize = 1 << 16;
 

@@ -17,7 +17,7 @@ pub(super) const DEEPEST_GROUP: u16 = 20_000;
 
 impl Machine {
     #[inline]
-    fn running_task(&mut self) -> Outcome<Index> {
+    pub(super) fn running_task(&mut self) -> Outcome<Index> {
         self.world.activity.task.ok_or_else(|| self.fault("only a task can wait"))
     }
 

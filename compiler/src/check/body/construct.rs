@@ -38,6 +38,11 @@ impl Checker<'_> {
 
     fn refusal_to_build(&self, def: TypeDefId, is_sealed: bool, span: Span) -> Option<Diagnostic> {
         let name = self.resolution.type_name(def);
+        if self.program[def].is_extern && self.program[def].kind == TypeDefKind::Class {
+            let message = format!("only the host can build `{name}`, which is declared `extern`");
+            let error = Diagnostic::new(Code::NeedsHost, span, message);
+            return Some(error.with_help("get one from a function of the host"));
+        }
         let help = match self.program[def].kind {
             _ if self.program[def].ty == Type::STRING => "any value turns into text as `\"{value}\"`".to_owned(),
             _ if self.program[def].ty == Type::ENTITY => "`spawn { }` makes an entity".to_owned(),

@@ -118,7 +118,8 @@ impl Checker<'_> {
             program.all_fields(class).into_iter().map(move |field| (position, class, field))
         };
         let fields: Vec<_> = blueprint.components.iter().enumerate().flat_map(fields_of).collect();
-        let has_default = |class, field| program.default_of(class, field).is_some();
+        let has_default =
+            |class: TypeDefId, field| program[class].is_extern || program.default_of(class, field).is_some();
         // Only the first declaration of a slot starts it, so that one is collected last.
         let declarations = fields.iter().rev().filter(|&&(_, _, field)| program[field].kind == FieldKind::Shared);
         let is_started: FxHashMap<_, _> =

@@ -68,6 +68,7 @@ impl Checker<'_> {
         let is_missing = |&field: &_| {
             program.default_of(def, field).is_none()
                 && program[field].kind == FieldKind::Plain
+                && !program[def].is_extern
                 && !values.iter().any(|given| given.field == field)
         };
         let missing: Vec<_> = program.all_fields(def).into_iter().filter(is_missing).collect();

@@ -89,12 +89,10 @@ impl Builder<'_, '_> {
         }
         let must_pause = self.call_for(import, arguments, Type::BOOL)[0];
         self.pause_if(must_pause, waiting.unwrap_or_default());
-        if returns.ty == Type::UNIT {
-            return Regs::new();
+        match self.lowering.program[instance.function].implementation {
+            Implementation::Extern => self.host_result(returns.ty),
+            _ => Regs::new(),
         }
-        let name = format!("{}.result", self.lowering.foreign_name(instance));
-        let fetch = self.lowering.host_import(name, &[], returns.ty);
-        self.call_for(Target::Import(fetch), Regs::new(), returns.ty)
     }
 
     /// Calls a free function of the library that does not wait.

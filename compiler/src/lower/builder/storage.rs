@@ -55,8 +55,9 @@ impl Builder<'_, '_> {
     pub fn field_location(&mut self, object: Reg, owner: Type, field: FieldId) -> Location {
         let program = self.lowering.program;
         let (class, ty) = (self.lowering.source_class(owner), program.field_type(owner, field));
-        let Some(first_cell) = self.lowering.field_place(class, field).map(|place| place.first_cell) else {
-            let declarer = &program[program[field].owner];
+        let declarer = &program[program[field].owner];
+        let place = self.lowering.field_place(class, field).filter(|_| !declarer.is_extern);
+        let Some(first_cell) = place.map(|place| place.first_cell) else {
             let name = format!("{}.{}", self.lowering.item_name(&declarer.header), self.lowering.field_name(field));
             return Location { storage: Storage::Host { name, object: Some((object, declarer.ty)) }, ty };
         };

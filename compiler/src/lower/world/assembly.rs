@@ -45,6 +45,9 @@ impl Builder<'_, '_> {
         for field in program.all_fields(construction.def) {
             let (value, cells) = match program[field].kind {
                 FieldKind::Sibling | FieldKind::RequiredShared => continue,
+                FieldKind::Plain if program[construction.def].is_extern => {
+                    (Regs::new(), self.argument_to_keep(&construction, field, assembly.draft))
+                }
                 FieldKind::Plain => {
                     let value = self.plain_value(&construction, field, assembly.draft);
                     (value.clone(), value)

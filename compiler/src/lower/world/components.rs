@@ -22,7 +22,7 @@ impl Lowering<'_> {
             order: program.order(def),
             module: program[program[def].header.module].path.clone(),
             position: def.index() as u32,
-            create: self.hook(def, Hook::Create),
+            create: if program[def].is_extern { self.handover(def) } else { self.hook(def, Hook::Create) },
             start: self.hook(def, Hook::Start),
             destroy: self.hook(def, Hook::Destroy),
             phases: Phases { fixed_update, update, late_update, draw },

@@ -110,7 +110,7 @@ impl Builder<'_, '_> {
     }
 
     /// The type of `field`, and the optional of it that a draft holds.
-    pub(super) fn drafted(&mut self, draft: Reg, field: FieldId) -> (TypeId, Regs) {
+    pub(in crate::lower) fn drafted(&mut self, draft: Reg, field: FieldId) -> (TypeId, Regs) {
         let (draft, first_cell, ty) = self.draft_field(draft, field);
         let optional = self.lowering.optional_type(ty);
         let cells = self.lowering.unit.types.cells(optional).to_vec();

@@ -1,0 +1,103 @@
+//! What a host adds to a package before it is compiled: its own declarations, its grants, and mods.
+
+use std::path::{Path, PathBuf};
+
+use gambol_bytecode::host::is_within;
+use gambol_compiler::Membership;
+use gambol_compiler::diagnostics::{Code, Report};
+use gambol_compiler::syntax::is_name;
+
+use super::{File, Owner, Package, folder, manifest, report_on_path};
+use crate::Host;
+use crate::files::reason;
+
+impl Package {
+    /// Adds the declarations of each module of `host` for which the package has no file, and has the compiler refuse
+    /// what the host has not [granted](Host::grant).
+    pub fn with_host(mut self, host: &Host) -> Self {
+        for (module, source) in host.declarations() {
+            let is_loose = self.loose_folder.as_ref().is_some_and(|root| folder::search(root, &module).is_ok());
+            if !is_loose && self.files.get(&module).is_none_or(|file| file.owner == Owner::Mod) {
+                let path = format!("<host>/{}.{}", module.replace('.', "/"), folder::EXTENSION).into();
+                self.files.insert(module, File { path, owner: Owner::Host, contents: Some(source.into()) });
+            }
+        }
+        self.grants = host.bindings.grants.clone();
+        self
+    }
+
+    /// Adds every `.gam` file under `root` as the mod `name`, so that its `main.gam` is the module `name.main`.
+    ///
+    /// A mod imports its own modules, and those of the game, the host and other packages that it has been granted. The
+    /// folders that its `gambol.toml` names are for its author's tools, and are never read here.
+    pub fn add_mod(&mut self, name: &str, root: impl AsRef<Path>) -> Result<(), Report> {
+        let root = root.as_ref();
+        let manifest = manifest::read(root, &mut Report::default());
+        let named = manifest.host.into_iter().chain(manifest.dependencies.into_iter().map(|(_, place)| place));
+        let sources =
+            folder::sources_under(root, named.map(|place| place.canonical).collect()).map_err(|(folder, error)| {
+                refusal(Code::UnreadableSource, &folder, format!("cannot read this folder: {}", reason(&error)))
+            })?;
+        self.insert_mod(name, root, sources.into_iter().map(|relative| (relative, None)).collect())
+    }
+
+    /// Does the same with files in memory, each with its path from the mod's root.
+    pub fn add_mod_sources<P: Into<PathBuf>, C: Into<Vec<u8>>>(
+        &mut self,
+        name: &str,
+        sources: impl IntoIterator<Item = (P, C)>,
+    ) -> Result<(), Report> {
+        let files = sources.into_iter().map(|(path, contents)| (path.into(), Some(contents.into())));
+        self.insert_mod(name, Path::new(name), files.collect())
+    }
+
+    fn insert_mod(&mut self, name: &str, root: &Path, files: Vec<(PathBuf, Option<Vec<u8>>)>) -> Result<(), Report> {
+        let is_loose = |folder: &PathBuf| folder.join(name).is_dir() || folder::search(folder, name).is_ok();
+        let problem = if !is_name(name) || ["std", "core"].contains(&name) {
+            format!("`{name}` cannot name a mod: use letters, digits and `_`, and not `std`, `core` or a reserved word")
+        } else if self.files.keys().any(|module| is_within(module, name)) || self.loose_folder.iter().any(is_loose) {
+            name_is_taken(name)
+        } else if files.is_empty() {
+            format!("the mod `{name}` has no `.gam` file")
+        } else {
+            for (relative, contents) in files {
+                let module = format!("{name}.{}", folder::module_name(&relative));
+                self.files.insert(module, File { path: root.join(relative), owner: Owner::Mod, contents });
+            }
+            self.mods.push(name.to_owned());
+            return Ok(());
+        };
+        Err(refusal(Code::InvalidDependency, root, problem))
+    }
+
+    /// Refuses a mod under whose name the host has added modules since. Those would count as the mod's own.
+    pub(super) fn check_mod_names(&self) -> Result<(), Report> {
+        for (module, file) in self.files.iter().filter(|(_, file)| file.owner != Owner::Mod) {
+            if let Some(name) = self.mods.iter().find(|name| is_within(module, name)) {
+                return Err(refusal(Code::InvalidDependency, &file.path, name_is_taken(name)));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn membership_of<'a>(&'a self, module: &'a str) -> Option<Membership<'a>> {
+        let is_mod = match self.files.get(module)?.owner {
+            Owner::Mod => true,
+            Owner::Dependency => false,
+            Owner::Package | Owner::Host => return None,
+        };
+        let package = module.split('.').next()?;
+        let grants = self.grants.get(package).map(Vec::as_slice).or(is_mod.then_some(&[]));
+        Some(Membership { package, is_mod, grants })
+    }
+}
+
+fn name_is_taken(name: &str) -> String {
+    format!("`{name}` cannot name a mod, since a module or a package has that name")
+}
+
+fn refusal(code: Code, path: &Path, message: String) -> Report {
+    let mut report = Report::default();
+    report_on_path(&mut report, code, path, message);
+    report
+}

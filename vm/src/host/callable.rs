@@ -1,0 +1,218 @@
+//! Script functions and closures that the host calls.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use gambol_bytecode::disassemble::source_type_name;
+use gambol_bytecode::{FunctionId, TypeId, host};
+
+use super::value::{Kind, Matcher, with_words};
+use super::{Context, Error, Shape, Sink, Source, Value};
+use crate::heap::Ref;
+use crate::link::Program;
+use crate::machine::Machine;
+
+/// The signature of a script function, written as a Rust function type such as `fn(Entity, f32) -> bool`.
+///
+/// That of a task has the result [`Task`](super::Task), whatever the task itself gives.
+pub trait Signature: 'static {
+    /// The arguments, as a tuple.
+    type Arguments: Value;
+    /// The result.
+    type Result: Value;
+}
+
+macro_rules! signatures {
+    () => { signatures!(@one); };
+    (@one $($ty:ident)*) => {
+        impl<R: Value + 'static, $($ty: Value + 'static),*> Signature for fn($($ty),*) -> R {
+            type Arguments = ($($ty,)*);
+            type Result = R;
+        }
+    };
+    ($first:ident $($rest:ident)*) => {
+        signatures!(@one $first $($rest)*);
+        signatures!($($rest)*);
+    };
+}
+
+signatures!(A B C D E F G H);
+
+fn shapes_of<S: Signature>() -> (Vec<Shape>, Shape) {
+    let parameters = match S::Arguments::shape() {
+        Shape::Tuple(parameters) => parameters,
+        only => vec![only],
+    };
+    (parameters, S::Result::shape())
+}
+
+/// A top-level function or task of the scripts, whose signature has been checked. [`Context::function`] gives one.
+///
+/// It serves every world of its program. With another program, as after a reload, each call finds the function again
+/// by its name and checks it, so fetch the handle anew to keep calls fast.
+pub struct Function<S> {
+    program: Arc<()>,
+    export: usize,
+    name: Arc<str>,
+    signature: PhantomData<fn() -> S>,
+}
+
+impl<S: Signature> Function<S> {
+    pub(super) fn find(program: &Program, name: &str) -> Result<Self, Error> {
+        let (unit, export) = (program.unit(), program.directory().functions.find(name)?);
+        let host::ExportedFunction { name, signature, .. } = &unit.exports[export];
+        let ((parameters, result), mut matcher) = (shapes_of::<S>(), Matcher::new(unit, &program.host.classes));
+        if !matcher.fits_signature(&parameters, &result, signature) {
+            let declared: Vec<_> = signature.parameters.iter().map(|&ty| source_type_name(unit, ty)).collect();
+            let gives = if signature.waits { "Task".to_owned() } else { source_type_name(unit, signature.result) };
+            return Err(Error::mismatch(format!(
+                "`{name}` is `fn({}) -> {gives}`, but the host asks for `fn{} -> {result}`{}",
+                declared.join(", "),
+                Shape::Tuple(parameters),
+                matcher.detail()
+            )));
+        }
+        let program = Arc::clone(&program.host.identity);
+        Ok(Self { program, export, name: name.as_str().into(), signature: PhantomData })
+    }
+
+    /// Calls the function, or runs the task to its first wait. A fault of the function is returned, not reported.
+    #[inline]
+    pub fn call(&self, context: &mut Context, arguments: S::Arguments) -> Result<S::Result, Error> {
+        let machine = context.machine_mut();
+        let program = machine.program;
+        let export = match Arc::ptr_eq(&self.program, &program.host.identity) {
+            true => self.export,
+            false => Self::find(program, &self.name)?.export,
+        };
+        let host::ExportedFunction { signature, function, .. } = &program.unit().exports[export];
+        let callee =
+            Callee { function: *function, closure: None, parameters: program.host.export_arguments[export], signature };
+        // SAFETY: the verifier has checked the function against its signature.
+        unsafe { machine.call_for_host::<S>(callee, &arguments) }
+    }
+}
+
+/// A function value that a script has handed to the host. The world keeps it alive until the last clone is dropped.
+///
+/// It is stale in any other world, after a load or a reload, and after a rollback to before it was made.
+pub struct Callback<S> {
+    place: usize,
+    token: Arc<()>,
+    /// The position of its type among the unit's function types.
+    ty: usize,
+    signature: PhantomData<fn() -> S>,
+}
+
+impl<S: Signature> Callback<S> {
+    /// Calls the function, or runs the task to its first wait. A fault of the function is returned, not reported.
+    #[inline]
+    pub fn call(&self, context: &mut Context, arguments: S::Arguments) -> Result<S::Result, Error> {
+        let machine = context.machine_mut();
+        let (program, closure) = (machine.program, self.closure(machine)?);
+        let host::FunctionType { call, signature } = &program.unit().function_types[self.ty];
+        let function = program.dispatch(*call).function(closure.class());
+        let callee = Callee {
+            function,
+            closure: Some(closure),
+            parameters: program.host.callback_arguments[self.ty],
+            signature,
+        };
+        // SAFETY: this world kept the closure as a value of this type, whose method the verifier has checked.
+        unsafe { machine.call_for_host::<S>(callee, &arguments) }
+    }
+
+    #[inline]
+    fn closure(&self, machine: &Machine) -> Result<Ref, Error> {
+        let kept = machine.world.host.kept(self.place, &self.token);
+        kept.ok_or_else(|| Error::stale("the callback comes from another world, or from before a load or reload"))
+    }
+}
+
+impl<S: Signature> Value for Callback<S> {
+    fn shape() -> Shape {
+        let (parameters, result) = shapes_of::<S>();
+        Shape::Function(parameters, result.into())
+    }
+
+    fn read(from: Source<'_>) -> Result<Self, Error> {
+        let Kind::Function(ty) = from.form.kind else { return Err(Error::mismatch("this is not a function")) };
+        let closure = from.reference(|_| true)?;
+        let (place, token) = from.machine.world.host.keep(closure);
+        Ok(Self { place, token, ty, signature: PhantomData })
+    }
+
+    fn write(&self, to: Sink<'_>) -> Result<(), Error> {
+        let closure = self.closure(to.machine)?;
+        to.machine.held.push(closure);
+        to.word(|kind| matches!(*kind, Kind::Function(ty) if ty == self.ty), closure.to_word())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Callee<'a> {
+    function: FunctionId,
+    closure: Option<Ref>,
+    /// The form of all the arguments after the closure.
+    parameters: TypeId,
+    signature: &'a host::Signature,
+}
+
+impl Machine {
+    /// # Safety
+    /// The function takes the closure, if there is one, and otherwise has the signature.
+    #[inline]
+    unsafe fn call_for_host<S: Signature>(
+        &mut self,
+        callee: Callee,
+        arguments: &S::Arguments,
+    ) -> Result<S::Result, Error> {
+        let Callee { function, closure, parameters, signature } = callee;
+        let (forms, first) = (&self.program.host.forms, usize::from(closure.is_some()));
+        if !self.world.host.disabled.is_empty() {
+            self.check_enabled(&self.program.unit().functions[function].name).map_err(Error::stale)?;
+        }
+        let result = if signature.waits { forms.task } else { signature.result };
+        self.request(|machine| {
+            with_words(first + forms[parameters].words, |words| {
+                if let Some(closure) = closure {
+                    words[0] = closure.to_word();
+                }
+                machine.write_value(parameters, &mut words[first..], |to| arguments.write(to))?;
+                // SAFETY: the arguments are well typed and held, and the results are read before anything is allocated.
+                with_words(forms[result].words, |results| unsafe {
+                    match signature.waits {
+                        true => results[0] = machine.start_for_host(function, words).to_word(),
+                        false => machine.call(function, words, results)?,
+                    }
+                    S::Result::read(Source::new(machine, result, results.as_ptr()))
+                })
+            })
+        })
+    }
+}
+
+impl<S> Clone for Function<S> {
+    fn clone(&self) -> Self {
+        Self { program: Arc::clone(&self.program), name: Arc::clone(&self.name), ..*self }
+    }
+}
+
+impl<S> Clone for Callback<S> {
+    fn clone(&self) -> Self {
+        Self { token: Arc::clone(&self.token), ..*self }
+    }
+}
+
+impl<S> fmt::Debug for Function<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Function").field(&self.name).finish()
+    }
+}
+
+impl<S> fmt::Debug for Callback<S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Callback").field(&self.place).finish()
+    }
+}
