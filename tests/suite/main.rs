@@ -6,6 +6,7 @@ mod diagnostics;
 mod docs;
 mod examples;
 mod format;
+mod host;
 mod limits;
 mod outline;
 mod packages;
