@@ -65,7 +65,7 @@ pub use gambol_vm::{ForeignSnapshot, LoadError, Migrated, SaveError, Snapshot};
 
 pub use self::bundle::{Bundle, BundleError};
 pub use self::headless::Headless;
-pub use self::host::{Host, HostModule, HostType, LoadError};
+pub use self::host::{Host, HostModule, HostType, ProgramError};
 pub use self::outline::Outline;
 pub use self::output::{Log, LogEntry, Stdio};
 #[cfg(feature = "compiler")]

@@ -8,7 +8,7 @@ use crate::{Backend, Bundle, BundleError, LinkError, Program, Settings};
 
 /// Why scripts could not be loaded.
 #[non_exhaustive]
-pub enum LoadError {
+pub enum ProgramError {
     /// The source cannot be read, or has errors.
     #[cfg(feature = "compiler")]
     Source(crate::Report),
@@ -22,11 +22,11 @@ impl Host {
     /// Loads a package folder, a `.gam` file or a `.gamb` bundle, for worlds with the default [`Settings`].
     ///
     /// Without the feature `compiler`, `path` is always taken for a bundle.
-    pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, LoadError> {
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Program, ProgramError> {
         Ok(self.link(self.bundle_at(path.as_ref())?, Backend::Auto, &Settings::default())?)
     }
 
-    fn bundle_at(&self, path: &Path) -> Result<Bundle, LoadError> {
+    fn bundle_at(&self, path: &Path) -> Result<Bundle, ProgramError> {
         #[cfg(feature = "compiler")]
         if path.extension().is_none_or(|extension| extension != Bundle::EXTENSION) {
             return Ok(self.compile(&crate::Package::open(path)?)?.bundle);
@@ -48,25 +48,25 @@ impl Host {
 }
 
 #[cfg(feature = "compiler")]
-impl From<crate::Report> for LoadError {
+impl From<crate::Report> for ProgramError {
     fn from(report: crate::Report) -> Self {
         Self::Source(report)
     }
 }
 
-impl From<BundleError> for LoadError {
+impl From<BundleError> for ProgramError {
     fn from(error: BundleError) -> Self {
         Self::Bundle(error)
     }
 }
 
-impl From<LinkError> for LoadError {
+impl From<LinkError> for ProgramError {
     fn from(error: LinkError) -> Self {
         Self::Link(error)
     }
 }
 
-impl fmt::Display for LoadError {
+impl fmt::Display for ProgramError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             #[cfg(feature = "compiler")]
@@ -78,10 +78,10 @@ impl fmt::Display for LoadError {
 }
 
 /// The same as [`Display`](fmt::Display), since this is what `?` in `main` and `unwrap` show.
-impl fmt::Debug for LoadError {
+impl fmt::Debug for ProgramError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, formatter)
     }
 }
 
-impl std::error::Error for LoadError {}
+impl std::error::Error for ProgramError {}

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use gambol_vm::host::{Bindings, HostFunction, IntoHostFunction, Shape};
 
 use self::item::Item;
-pub use self::load::LoadError;
+pub use self::load::ProgramError;
 pub use self::module::HostModule;
 pub use self::types::HostType;
 

@@ -7,7 +7,7 @@ use gambol_compiler::Options;
 use gambol_compiler::diagnostics::{Format, Report};
 
 use super::{Compiled, Package, folder, shown};
-use crate::LoadError;
+use crate::ProgramError;
 
 impl Package {
     /// Does what [`compile`](Self::compile) does, but stack traces name each file by its path in its package. So the
@@ -37,12 +37,12 @@ impl Package {
     ///
     /// ```no_run
     /// // In `build.rs`. The game then has `include_bytes!(concat!(env!("OUT_DIR"), "/game.gamb"))`.
-    /// # fn main() -> Result<(), gambol::LoadError> {
+    /// # fn main() -> Result<(), gambol::ProgramError> {
     /// let output = std::path::Path::new(&std::env::var("OUT_DIR").unwrap()).join("game.gamb");
     /// gambol::Package::open("scripts")?.build_for_cargo(output)
     /// # }
     /// ```
-    pub fn build_for_cargo(&self, output: impl AsRef<Path>) -> Result<(), LoadError> {
+    pub fn build_for_cargo(&self, output: impl AsRef<Path>) -> Result<(), ProgramError> {
         // Cargo looks through a whole folder, which also notices a new file and a changed manifest.
         let on_disk = self.files.values().filter(|file| file.contents.is_none());
         let folders: BTreeSet<_> = on_disk.filter_map(|file| file.path.parent()).map(folder::or_current).collect();

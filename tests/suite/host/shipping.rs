@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use gambol::{Bundle, CompileOptions, Host, LoadError, Log, Package, Settings};
+use gambol::{Bundle, CompileOptions, Host, Log, Package, ProgramError, Settings};
 use gambol_bytecode::host::Signature;
 use gambol_bytecode::{Type, Unit, bundle};
 
@@ -55,7 +55,7 @@ fn a_build_script_writes_a_bundle_that_the_game_loads() {
 
     std::fs::write(root.path().join("game/main.gam"), "fn main() { nothing() }").unwrap();
     let failure = Package::open(root.path().join("game")).unwrap().build_for_cargo(&output);
-    assert!(matches!(failure, Err(LoadError::Source(_))) && Bundle::read(&output).is_ok());
+    assert!(matches!(failure, Err(ProgramError::Source(_))) && Bundle::read(&output).is_ok());
 }
 
 #[test]
