@@ -38,6 +38,7 @@
 #![warn(missing_docs)]
 
 mod bundle;
+mod executable;
 mod files;
 mod headless;
 mod host;
@@ -82,3 +83,8 @@ pub mod value {
         Signature, Sink, Source, Variant,
     };
 }
+
+/// Compiles and runs the Rust in the manual.
+#[cfg(all(doctest, feature = "compiler"))]
+#[doc = concat!(include_str!("../docs/embedding.md"), include_str!("../docs/shipping.md"), include_str!("../docs/sandbox.md"))]
+struct Manual;

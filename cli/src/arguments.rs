@@ -82,6 +82,9 @@ pub struct Build {
     /// Drop source positions, so that stack traces name only functions
     #[arg(long)]
     pub strip: bool,
+    /// Write a program that runs alone, in place of a bundle
+    #[arg(long)]
+    pub exe: bool,
     #[command(flatten)]
     pub compiler: CompilerFlags,
 }

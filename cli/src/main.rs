@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod standalone;
 mod watch;
 
 use clap::Parser;
@@ -28,6 +29,9 @@ impl Status {
 }
 
 fn main() {
+    if let Some(game) = gambol::Bundle::attached() {
+        standalone::run(game).err().unwrap_or(Status::Success).exit();
+    }
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => commands::run(&arguments),
         Command::Check(arguments) => commands::check(&arguments),

@@ -8,10 +8,10 @@ mod test;
 use std::fmt::Display;
 use std::path::Path;
 
-use gambol::{Bundle, CompileOptions, Format, Package, Report};
+use gambol::{Backend, Bundle, CompileOptions, Format, Package, Program, Report, Settings};
 
 pub use self::format::format;
-pub use self::run::{run, warn_of};
+pub use self::run::{run, run_bundle, warn_of};
 pub use self::test::test;
 use crate::arguments::{Build, Check, FormatName, Inspect};
 use crate::{Status, console};
@@ -31,7 +31,17 @@ pub fn build(arguments: &Build) -> Result<(), Status> {
     let compiled = package.build(arguments.compiler.options()).map_err(reject)?;
     console::report(&compiled.report);
     let bundle = if arguments.strip { compiled.bundle.stripped().map_err(refuse)? } else { compiled.bundle };
-    bundle.write(&arguments.output).map_err(|error| refuse(format!("{}: {error}", arguments.output.display())))
+    let written = if arguments.exe {
+        if !package.has_entry() {
+            return Err(refuse("this package has no `main.gam`, so it cannot be a program"));
+        }
+        // The program will be this very binary, so what does not link here would not run there.
+        Program::link(bundle.clone(), Backend::Interpreter, &Settings::default()).map_err(refuse)?;
+        bundle.write_executable(std::env::current_exe().map_err(refuse)?, &arguments.output)
+    } else {
+        bundle.write(&arguments.output)
+    };
+    written.map_err(|error| refuse(format!("{}: {error}", arguments.output.display())))
 }
 
 pub fn inspect(arguments: &Inspect) -> Result<(), Status> {

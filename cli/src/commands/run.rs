@@ -5,7 +5,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gambol::{Fault, Headless, Migrated, Output, Program, Scene, Settings, StartError, World, read_save, write_save};
+use gambol::{
+    Bundle, Fault, Headless, Migrated, Output, Program, Scene, Settings, StartError, World, read_save, write_save,
+};
 
 use super::{as_bundle, compile, open, refuse, reject};
 use crate::arguments::Run;
@@ -20,6 +22,10 @@ pub fn run(arguments: &Run) -> Result<(), Status> {
             _ => return Err(refuse("this package has no `main.gam`; name the file to run")),
         },
     };
+    run_bundle(bundle, arguments)
+}
+
+pub fn run_bundle(bundle: Bundle, arguments: &Run) -> Result<(), Status> {
     let mut settings = arguments.world.settings();
     settings.profile = arguments.profile;
     let watched = arguments.watch.then(|| bundle.to_bytes());

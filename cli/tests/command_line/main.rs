@@ -5,6 +5,7 @@ mod format;
 mod run;
 mod saved_files;
 mod saves;
+mod shipping;
 
 use std::fs;
 use std::path::PathBuf;

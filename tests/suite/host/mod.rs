@@ -3,6 +3,7 @@
 mod calls;
 mod declarations;
 mod entities;
+mod examples;
 mod functions;
 mod mods;
 mod objects;
@@ -24,7 +25,6 @@ impl Rig {
         let line = |entry| match entry {
             LogEntry::Fault(fault) => format!("fault: {}", fault.message),
             LogEntry::Print(line) => line,
-            other => panic!("{other:?}"),
         };
         self.log.take().into_iter().map(line).collect()
     }

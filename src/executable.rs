@@ -1,0 +1,40 @@
+//! A program and its bundle as one file.
+//!
+//! The file is a copy of a runner, then the bundle, then the bundle's length as 8 little-endian bytes, then [`MARK`].
+//! Systems load a program from its start, and ignore what follows it.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use crate::{Bundle, BundleError, files};
+
+const MARK: [u8; 8] = *b"\x89GAMBEXE";
+const TRAILER_BYTES: u64 = 16;
+
+impl Bundle {
+    /// Writes a copy of the program `runner` that carries this bundle, which it finds by [`attached`](Self::attached).
+    /// The file at `path` is replaced in one step.
+    pub fn write_executable(&self, runner: impl AsRef<Path>, path: impl AsRef<Path>) -> Result<(), BundleError> {
+        let write = || {
+            let (program, bundle) = (std::fs::read(&runner)?, self.to_bytes());
+            let contents = [&program[..], &bundle, &(bundle.len() as u64).to_le_bytes(), &MARK].concat();
+            files::replace(path.as_ref(), &contents, Some(runner.as_ref().metadata()?.permissions()))
+        };
+        write().map_err(BundleError::Write)
+    }
+
+    /// The bundle that the running program carries, if it carries one.
+    pub fn attached() -> Option<Result<Self, BundleError>> {
+        let mut file = std::env::current_exe().and_then(File::open).ok()?;
+        let mut trailer = [[0; 8]; 2];
+        let end = file.seek(SeekFrom::End(-TRAILER_BYTES.cast_signed())).ok()?;
+        file.read_exact(trailer.as_flattened_mut()).ok().filter(|()| trailer[1] == MARK)?;
+        let mut read = |length: u64| -> io::Result<Vec<u8>> {
+            let mut bytes = Vec::new();
+            file.seek(SeekFrom::Start(end.saturating_sub(length)))?;
+            (&file).take(length).read_to_end(&mut bytes).map(|_| bytes)
+        };
+        Some(read(u64::from_le_bytes(trailer[0])).map_err(BundleError::Read).and_then(|bytes| Self::from_bytes(&bytes)))
+    }
+}
