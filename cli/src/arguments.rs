@@ -28,6 +28,8 @@ pub enum Command {
     Test(Test),
     /// Format source files in place
     Fmt(Fmt),
+    /// Serve an editor, on standard input and output
+    Lsp(Lsp),
     /// List components, exported fields, messages and prefabs
     Inspect(Inspect),
 }
@@ -111,6 +113,13 @@ pub struct Fmt {
     /// Change nothing, and fail if any file would change
     #[arg(long)]
     pub check: bool,
+}
+
+#[derive(Args)]
+pub struct Lsp {
+    /// Changes nothing; some editors pass it to every language server
+    #[arg(long)]
+    stdio: bool,
 }
 
 #[derive(Args)]

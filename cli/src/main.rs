@@ -38,6 +38,7 @@ fn main() {
         Command::Build(arguments) => commands::build(&arguments),
         Command::Test(arguments) => commands::test(&arguments),
         Command::Fmt(arguments) => commands::format(&arguments),
+        Command::Lsp(_) => commands::lsp(),
         Command::Inspect(arguments) => commands::inspect(&arguments),
     };
     outcome.err().unwrap_or(Status::Success).exit()

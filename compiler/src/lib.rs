@@ -8,12 +8,15 @@
 //! | [`lower`] | bytecode, with generics instantiated and all sugar gone |
 //! | [`optimise`] | less bytecode |
 //!
+//! [`format()`] is the formatter, and [`editor`] answers an editor's questions.
+//!
 //! [`check()`] and [`compile()`] run the stages in order. The compiler does no I/O: it reads through [`Modules`].
 
 #![forbid(unsafe_code)]
 
 pub mod check;
 pub mod diagnostics;
+pub mod editor;
 mod format;
 pub mod hir;
 pub mod limits;

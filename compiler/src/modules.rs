@@ -57,6 +57,12 @@ pub struct ModuleFile<'a> {
 /// Parses the roots of `modules`, all that they import, and the library's core. Gives nothing if a file cannot be read,
 /// because every use of what it declares would then be reported too.
 pub(crate) fn load(modules: &dyn Modules, library: Library<'_>, report: &mut Report) -> Option<Input> {
+    let (input, is_complete) = load_readable(modules, library, report);
+    is_complete.then_some(input)
+}
+
+/// As [`load`], but it gives whatever could be read, and tells whether that is everything.
+pub(crate) fn load_readable(modules: &dyn Modules, library: Library<'_>, report: &mut Report) -> (Input, bool) {
     let mut loader = Loader {
         modules,
         library,
@@ -80,7 +86,7 @@ pub(crate) fn load(modules: &dyn Modules, library: Library<'_>, report: &mut Rep
     let unloaded_modules =
         modules.known(&missing).into_iter().chain(optional_library).filter(|path| !seen.contains(path)).collect();
     let entry = parsed.iter().position(|module| !module.is_library && Some(&*module.path) == modules.entry());
-    is_complete.then_some(Input { modules: parsed, entry, names, unloaded_modules })
+    (Input { modules: parsed, entry, names, unloaded_modules }, is_complete)
 }
 
 /// A program together with every module of the library, imported or not.
@@ -169,23 +175,33 @@ impl Loader<'_> {
         let Report { sources, diagnostics } = &mut *self.report;
         let mut ast = syntax::parse(file, sources[file].text(), &mut self.names, diagnostics);
         self.is_complete &= diagnostics.last().is_none_or(|last| last.code != Code::TooManyErrors);
-        self.follow_imports(&path, &mut ast);
+        for imported in qualify_imports(self.modules, self.library, &path, &mut ast, &mut self.names) {
+            self.want(imported);
+        }
         self.parsed.push(ParsedModule { path, ast, is_library });
     }
+}
 
-    /// Also writes out each import's full path, so that later stages need not know about packages.
-    fn follow_imports(&mut self, importer: &str, ast: &mut Ast) {
-        for item in &ast.items {
-            let DeclarationKind::Import(import) = &mut ast.declarations[item.index()].kind else { continue };
-            let segments: Vec<&str> = import.path.segments.iter().map(|name| &self.names[name.symbol]).collect();
-            let mut path = segments.join(".");
-            let is_library = self.library.iter().any(|(name, _)| *name == path && !is_core(name));
-            if let Some(package) = self.modules.qualifier(importer, &path).filter(|_| !is_library) {
-                let span = import.path.span().before();
-                import.path.segments.insert(0, Name { symbol: self.names.intern(package), span });
-                path = format!("{package}.{path}");
-            }
-            self.want(path);
+/// Writes out each import's full path, so that later stages need not know about packages, and gives those paths.
+pub(crate) fn qualify_imports(
+    modules: &dyn Modules,
+    library: Library<'_>,
+    importer: &str,
+    ast: &mut Ast,
+    names: &mut Names,
+) -> Vec<String> {
+    let mut paths = Vec::new();
+    for item in &ast.items {
+        let DeclarationKind::Import(import) = &mut ast.declarations[item.index()].kind else { continue };
+        let segments: Vec<&str> = import.path.segments.iter().map(|name| &names[name.symbol]).collect();
+        let mut path = segments.join(".");
+        let is_library = library.iter().any(|(name, _)| *name == path && !is_core(name));
+        if let Some(package) = modules.qualifier(importer, &path).filter(|_| !is_library) {
+            let span = import.path.span().before();
+            import.path.segments.insert(0, Name { symbol: names.intern(package), span });
+            path = format!("{package}.{path}");
         }
+        paths.push(path);
     }
+    paths
 }

@@ -78,7 +78,7 @@ fn run_stages(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Opti
 /// Adds the checker's findings to the parser's. Where the parser had to guess, the tree is not what the author wrote:
 /// an error on that line would be a second one for the same mistake, and a warning that something in that file is
 /// unused may be wrong.
-fn add_without_echoes(report: &mut Report, checked: Vec<Diagnostic>) {
+pub(crate) fn add_without_echoes(report: &mut Report, checked: Vec<Diagnostic>) {
     let line_of = |sources: &SourceMap, span: Span| (span.file, sources.position(span).line);
     let guesses = report.diagnostics.iter().filter(|diagnostic| leaves_doubt(diagnostic.code));
     let lines: FxHashSet<_> = guesses.map(|guess| line_of(&report.sources, guess.span)).collect();

@@ -4,6 +4,7 @@
 
 mod diagnostics;
 mod docs;
+mod editor;
 mod examples;
 mod format;
 mod host;

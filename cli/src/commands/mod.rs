@@ -61,6 +61,13 @@ pub fn inspect(arguments: &Inspect) -> Result<(), Status> {
     Ok(())
 }
 
+pub fn lsp() -> Result<(), Status> {
+    match gambol_lsp::serve(std::io::stdin(), std::io::stdout()).map_err(refuse)? {
+        gambol_lsp::Ending::Orderly => Ok(()),
+        gambol_lsp::Ending::Abrupt => Err(Status::Failure),
+    }
+}
+
 pub fn open(path: Option<&Path>) -> Result<Package, Report> {
     path.map_or_else(Package::open_current, Package::open)
 }

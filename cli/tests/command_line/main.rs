@@ -2,6 +2,7 @@
 
 mod commands;
 mod format;
+mod lsp;
 mod run;
 mod saved_files;
 mod saves;

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Analysis;
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{Bodies, Body, BodyId, Export, ExprKind, FieldId, Referent, Type, TypeKind, Value};
+use crate::hir::{Bodies, Body, BodyId, Export, ExprKind, FieldId, ModuleId, Referent, Type, TypeKind, Value};
 use crate::resolve::AttributeSlot;
 use crate::syntax::ast;
 
@@ -27,12 +27,17 @@ impl Analysis {
 
     pub(super) fn check_declarations(&self) {
         self.apart(|| {
-            self.evaluate_attributes();
-            self.check_overriding_defaults();
-            self.check_containment();
+            self.check_signatures();
             self.check_growth();
         });
-        self.apart(|| self.warn_of_unused_imports());
+        self.apart(|| self.warn_of_unused_imports(self.program().modules.ids()));
+    }
+
+    /// The checks that need no block.
+    pub(super) fn check_signatures(&self) {
+        self.evaluate_attributes();
+        self.check_overriding_defaults();
+        self.check_containment();
     }
 
     fn evaluate_attributes(&self) {
@@ -130,10 +135,11 @@ impl Analysis {
     }
 
     /// A file with a mistake is left out, since the use may be in what could not be understood.
-    fn warn_of_unused_imports(&self) {
+    pub(super) fn warn_of_unused_imports(&self, modules: impl IntoIterator<Item = ModuleId>) {
         let errors = |diagnostic: &Diagnostic| diagnostic.is_error().then_some(diagnostic.span.file);
         let faulty: FxHashSet<_> = self.settled.borrow().diagnostics.iter().filter_map(errors).collect();
-        for (id, module) in self.program().modules.iter() {
+        for id in modules {
+            let module = &self.program()[id];
             if !module.is_library && !faulty.contains(&module.file) && is_well_formed(&self.resolution.asts[id]) {
                 self.resolution.warn_of_unused_imports(id);
             }

@@ -49,7 +49,7 @@ impl Analysis {
         let typing = Typing::new(resolution, Within::Module);
         let mut graph = Graph::default();
         let mut growing = Vec::new();
-        for used in std::mem::take(&mut self.settled.borrow_mut().generic_uses) {
+        for used in &self.settled.borrow().generic_uses {
             for (target, &argument) in self.nodes(used.used).zip(used.arguments.iter()) {
                 for source in self.nodes(used.user) {
                     let parameter = program.types.intern(TypeKind::Generic(source.1));

@@ -11,18 +11,20 @@ mod containment;
 mod declarations;
 mod exhaustive;
 mod growth;
+mod incremental;
 mod typing;
 
 use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashSet;
 
+pub(crate) use self::body::{Sight, Sighting};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{
     Bodies, Body, BodyId, Bound, ConstantId, Definition, FieldId, GlobalId, Inferred, Program, Table, Type, Value,
 };
 use crate::resolve::{self, Findings, Input, Resolution};
-use crate::source::Span;
+use crate::source::{Span, Symbol};
 use crate::stack::with_room;
 
 /// A checked program. It is fit for lowering if no diagnostic is an error.
@@ -35,6 +37,9 @@ pub struct Analysis {
     satisfied: RefCell<FxHashSet<(Type, Bound)>>,
     /// The constants whose evaluation has begun.
     evaluated: RefCell<FxHashSet<ConstantId>>,
+    /// The name that an editor writes at its cursor, and what was known where that was last met.
+    cursor: Option<Symbol>,
+    sighting: Cell<Option<Sighting>>,
 }
 
 #[derive(Default)]
@@ -45,14 +50,7 @@ struct LazyBody {
 
 /// Resolves and checks a package.
 pub fn analyse(input: Input) -> Analysis {
-    let resolution = resolve::resolve(input);
-    let mut bodies = Table::default();
-    for _ in resolution.program.bodies.ids() {
-        bodies.push(LazyBody::default());
-    }
-    let settled = RefCell::new(resolution.findings.take());
-    let analysis =
-        Analysis { resolution, bodies, settled, satisfied: RefCell::default(), evaluated: RefCell::default() };
+    let analysis = Analysis::new(input);
     analysis.infer_declarations();
     analysis.check_bodies(false);
     analysis.check_declarations();
@@ -61,6 +59,17 @@ pub fn analyse(input: Input) -> Analysis {
 }
 
 impl Analysis {
+    fn new(input: Input) -> Self {
+        let resolution = resolve::resolve(input);
+        let mut bodies = Table::default();
+        for _ in resolution.program.bodies.ids() {
+            bodies.push(LazyBody::default());
+        }
+        let settled = RefCell::new(resolution.findings.take());
+        let (satisfied, evaluated, cursor, sighting) = Default::default();
+        Self { resolution, bodies, settled, satisfied, evaluated, cursor, sighting }
+    }
+
     /// The declarations.
     pub fn program(&self) -> &Program {
         &self.resolution.program

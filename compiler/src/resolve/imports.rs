@@ -8,7 +8,7 @@ use super::bases::parents_first;
 use super::{Resolution, Resolver};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{Definition, ModuleId, Table};
-use crate::source::Span;
+use crate::source::{Shift, Span, Symbol};
 use crate::syntax::ast::{self, DeclarationKind};
 
 /// A name that an `import` binds.
@@ -16,9 +16,19 @@ pub(super) struct Import {
     /// `None` if the import failed.
     pub definition: Option<Definition>,
     pub is_used: Cell<bool>,
+    /// Whether it was used before any block was checked. Only an editor keeps this.
+    is_used_outside_blocks: bool,
     span: Span,
     /// The whole declaration, if it binds nothing else.
     declaration: Option<Span>,
+}
+
+impl Import {
+    /// Follows an edit that replaces the module's blocks.
+    pub fn rebase(&mut self, shift: &Shift) {
+        self.is_used.set(self.is_used_outside_blocks);
+        self.declaration.iter_mut().chain([&mut self.span]).for_each(|span| shift.apply(span));
+    }
 }
 
 impl Resolver {
@@ -70,7 +80,13 @@ impl Resolver {
             }
             return;
         }
-        let import = Import { definition, is_used: Cell::new(false), span: name.span, declaration };
+        let import = Import {
+            definition,
+            is_used: Cell::new(false),
+            is_used_outside_blocks: false,
+            span: name.span,
+            declaration,
+        };
         self.imports[module].insert(name.symbol, import);
     }
 
@@ -100,6 +116,18 @@ impl Resolver {
 }
 
 impl Resolution {
+    /// What the imports of `module` bind. Unlike a look-up, this does not count as a use.
+    pub fn imported(&self, module: ModuleId) -> impl Iterator<Item = (Symbol, Definition)> {
+        self.imports[module].iter().filter_map(|(&name, import)| Some((name, import.definition?)))
+    }
+
+    /// Notes the uses so far as those that outlast an edit to a block.
+    pub fn remember_used_imports(&mut self) {
+        for import in self.imports.rows_mut().flat_map(|imports| imports.values_mut()) {
+            import.is_used_outside_blocks = import.is_used.get();
+        }
+    }
+
     /// Warns of the imports of `module` that no look-up has needed.
     pub fn warn_of_unused_imports(&self, module: ModuleId) {
         for (&name, import) in self.imports[module].iter().filter(|(_, import)| !import.is_used.get()) {

@@ -6,7 +6,7 @@ use crate::hir::{BodyOwner, FieldId, Header, ModuleId, TypeDefId, Visibility};
 use crate::syntax::ast::{self, Attribute, Declaration, ExprKind, ModifierKind};
 
 /// The attributes that scripts may use, each with what it is for.
-const ATTRIBUTES: [(&str, &str); 4] = [
+pub(crate) const ATTRIBUTES: [(&str, &str); 4] = [
     ("export", "a field"),
     ("order", "a component"),
     ("was", "something that has a name"),

@@ -14,6 +14,7 @@ mod imports;
 mod inherit;
 mod markers;
 mod placement;
+mod rebase;
 mod scope;
 mod states;
 mod types;
@@ -26,7 +27,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use bases::parents_first;
 pub(crate) use blueprint::EntryArgument;
-pub(crate) use scope::{Lookup, Scope, Within};
+pub(crate) use markers::ATTRIBUTES;
+pub(crate) use scope::{Lookup, Scope, Within, kind_noun};
 
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{

@@ -276,7 +276,7 @@ impl Resolution {
     }
 
     /// Whether a module is one of those whose names need no import.
-    pub(super) fn is_core(&self, module: ModuleId) -> bool {
+    pub fn is_core(&self, module: ModuleId) -> bool {
         self.program[module].is_library && self.program[module].path.starts_with("core.")
     }
 
@@ -292,7 +292,7 @@ impl Resolution {
 }
 
 /// The keyword that declares a type of this kind.
-pub(super) fn kind_noun(kind: TypeDefKind) -> &'static str {
+pub(crate) fn kind_noun(kind: TypeDefKind) -> &'static str {
     match kind {
         TypeDefKind::Struct => "struct",
         TypeDefKind::Message => "message",

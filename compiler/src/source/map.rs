@@ -61,6 +61,11 @@ impl SourceFile {
         self.line_starts[self.line_starts.partition_point(|&start| start <= offset) - 1]
     }
 
+    /// The offset at which the line numbered `line`, from 1, starts.
+    pub fn start_of_line(&self, line: u32) -> Option<u32> {
+        self.line_starts.get(line.checked_sub(1)? as usize).copied()
+    }
+
     fn scalars_before(&self, offset: u32) -> u32 {
         let chunk = offset as usize / CHUNK_BYTES;
         self.scalars_before_chunk[chunk] + count_scalars(&self.text.as_bytes()[chunk * CHUNK_BYTES..offset as usize])
@@ -82,6 +87,11 @@ impl SourceMap {
     pub fn add(&mut self, path: impl Into<String>, text: impl Into<String>) -> FileId {
         self.files.push(SourceFile::new(path.into(), text.into()));
         FileId(self.files.len() as u32 - 1)
+    }
+
+    /// Gives a file new text.
+    pub(crate) fn replace(&mut self, file: FileId, text: String) {
+        self.files[file.index()] = SourceFile::new(self[file].path.clone(), text);
     }
 
     /// The files, in the order of their ids.

@@ -3,8 +3,10 @@
 mod decode;
 mod map;
 mod names;
+mod shift;
 mod span;
 
 pub use map::{Position, SourceFile, SourceMap};
 pub use names::{Names, Symbol, normalised};
+pub(crate) use shift::Shift;
 pub use span::{FileId, Span};

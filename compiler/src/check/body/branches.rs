@@ -159,10 +159,15 @@ impl Checker<'_> {
         if arms.iter().any(|arm| arm.guard.is_some()) {
             error = error.with_note("an arm with an `if` covers nothing for certain");
         }
-        if let Some(last) = written.last().filter(|_| missing.len() <= MAX_MISSING) {
+        if missing.len() <= MAX_MISSING {
+            let before_brace = Span { start: span.end - 1, end: span.end - 1, ..span };
             let added: String =
-                missing.iter().map(|pattern| format!(", {pattern} => fault(\"not handled\")")).collect();
-            error = error.with_fix("add the missing arms", last.span.after(), added);
+                missing.iter().map(|pattern| format!("\n{pattern} => fault(\"not handled\")")).collect();
+            error = error.with_fix(
+                "add the missing arms",
+                written.last().map_or(before_brace, |last| last.span.after()),
+                added,
+            );
         }
         self.report(error);
         false

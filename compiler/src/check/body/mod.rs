@@ -10,6 +10,7 @@ mod calls;
 mod conditions;
 mod construct;
 mod convert;
+mod cursor;
 mod expressions;
 mod flow;
 mod inference;
@@ -28,6 +29,7 @@ mod world;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::cursor::{Sight, Sighting};
 use self::flow::{Flow, Hindsight};
 use self::locals::{Frame, FrameKind, Results, Variables};
 use super::Analysis;

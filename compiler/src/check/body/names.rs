@@ -38,6 +38,9 @@ pub(super) enum Usage {
 
 impl Checker<'_> {
     pub(super) fn meaning(&mut self, expr: ast::ExprId, expect: Expect, usage: Usage) -> Meaning {
+        if let Some(stand_in) = self.meaning_at_cursor(expr, expect) {
+            return stand_in;
+        }
         let (ast, span) = (self.ast, self.ast[expr].span);
         with_room(|| match &ast[expr].kind {
             Syntax::Name(symbol) => self.name(ast::Name { symbol: *symbol, span }, expect, usage),

@@ -260,6 +260,7 @@ impl Checker<'_> {
         ty: Type,
         bindings: &mut Bindings,
     ) -> Option<PatternKind> {
+        self.note_pattern_at_cursor(path, ty);
         let span = path.span();
         let kind = match (self.pattern_name(path, ty), fields) {
             (Some(Definition::Variant(def, position)), _) if self.program.named(ty) == Some(def) => {

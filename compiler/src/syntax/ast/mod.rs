@@ -91,6 +91,17 @@ pub trait Node {
 }
 
 impl Ast {
+    /// The blocks of the functions, handlers, `init` blocks and tests, in order.
+    pub fn bodies(&self) -> impl Iterator<Item = BlockId> {
+        self.declarations.iter().filter_map(|declaration| match &declaration.kind {
+            DeclarationKind::Function(function) => function.body,
+            DeclarationKind::Handler(Handler { body, .. })
+            | DeclarationKind::Test(Test { body, .. })
+            | DeclarationKind::Init(_, body) => Some(*body),
+            _ => None,
+        })
+    }
+
     /// The expression inside any parentheses around `expr`.
     pub fn unparenthesised(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Parenthesised(inner) = self[expr].kind {

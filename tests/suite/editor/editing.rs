@@ -1,0 +1,97 @@
+use super::{Fixture, edited};
+
+/// Renames to `new`. That has to change every `old` of the case, and nothing else: `OLD` is a namesake that stays.
+#[track_caller]
+fn check_rename(case: &str) {
+    let mut fixture = Fixture::new(&case.replace("OLD", "old"));
+    let edits = fixture.workspace.rename(&fixture.path, fixture.offset, "new").unwrap();
+    assert_eq!(
+        edited(fixture.workspace.view(), edits),
+        case.replace("$0", "").replace("old", "new").replace("OLD", "old")
+    );
+}
+
+#[track_caller]
+fn check_refused(case: &str, new: &str, reason: &str) {
+    let mut fixture = Fixture::new(case);
+    let refusal = fixture.workspace.rename(&fixture.path, fixture.offset, new).unwrap_err();
+    assert!(refusal.contains(reason), "{refusal}");
+    assert_eq!(edited(fixture.workspace.view(), Vec::new()), case.replace("$0", ""));
+}
+
+#[track_caller]
+fn check_fix(before: &str, after: &str) {
+    let mut fixture = Fixture::new(before);
+    fixture.workspace.check_file("main.gam");
+    let (diagnostics, _) = fixture.workspace.diagnostics();
+    let view = fixture.workspace.view();
+    assert_eq!(edited(view, view.fixes(&diagnostics[0]).remove(0).edits), after);
+    assert_eq!(Fixture::new(after).all_diagnostics(), "");
+}
+
+#[test]
+fn a_rename_reaches_every_mention() {
+    check_rename("fn f() { let $0old = 1; print(\"OLD {old}\"); do { let OLD = 2; print(OLD) } }");
+    check_rename("fn $0old() { }\n//- b.gam\nimport main { old }\nimport main as m\nfn f() { old(); m.old() }");
+    check_rename(
+        "fn g($0old: int, more: int = old) { print(old) }\n//- b.gam\nimport main\nfn f(OLD: int) { main.g(old: OLD) }",
+    );
+    check_rename("struct P { var $0old = 1; var b = old }\nfn f(p: P) { print(P(old: 1).with(old: p.old)) }");
+    check_rename("class A { var old = 1 }\nclass B : A { override var $0old = 2 }");
+    check_rename("enum E { A($0old: int) }\nlet e = E.A(old: 1)");
+    check_rename("fn f<$0old>(a: old) -> List<old> { [a] }");
+    check_rename("enum E { A(n: int), B(n: int) }\nfn f(e: E) -> int { match e { A($0old) | B(old) => old } }");
+}
+
+#[test]
+fn a_rename_keeps_a_family_together() {
+    check_rename(
+        "interface I { fn old() }\nclass A { fn $0old() { } }\nclass B : A, I { override fn old() { super.old() } }\n\
+         class C : I { fn old() { } }\nclass Other { fn OLD() { } }\nfn f(i: I) { i.old() }",
+    );
+    check_rename(
+        "class A { fn m(old: int) { } }\nclass B : A { override fn m($0old: int) { } }\nfn f(a: A) { a.m(old: 1) }",
+    );
+    check_rename(
+        "component A { shared var $0old: int = 1 }\ncomponent B { require shared old: int\non changed(old) { } }\n\
+         prefab P { A(old: 2) }\nfn f(p: Prefab) { spawn p { old = 3 }; spawn P { old = 4 } }",
+    );
+    check_rename(
+        "component A { state $0old { } }\ncomponent B : A { override state old { on enter { goto old } }\nstate S : old { } }",
+    );
+}
+
+#[test]
+fn a_rename_that_would_collide_is_refused() {
+    check_refused("fn $0a() { }\nfn b() { }", "b", "already declared");
+    check_refused("fn f() { let $0a = 1; do { let b = 2; print(a + b) } }", "b", "would mean something else");
+    check_refused("let b = 1\nfn f($0a: int) { print(b) }", "b", "would mean something else");
+    check_refused("class A { fn a() { } }\nclass B : A { fn $0b() { } }", "a", "collide");
+    check_refused("fn $0a() { }\n//- b.gam\nimport main { a }\nfn b() { a() }", "b", "b.gam:1");
+    check_refused("enum E { $0A, B }\nfn f(e: E) -> int { match e { A => 1, _ => 2 } }", "a", "collide");
+    check_refused("fn $0a() { }", "while", "cannot be a name");
+    check_refused("fn f() { $0print(1) }", "say", "library");
+    check_refused("extern fn $0play()", "run", "host");
+}
+
+#[test]
+fn fixes_leave_a_program_without_errors() {
+    check_fix("fn f(speed: int) { print(sped) }", "fn f(speed: int) { print(speed) }");
+    check_fix("import std.json\nfn f() { }", "fn f() { }");
+    check_fix("fn f() { go() }\n//- b.gam\nfn go() { }", "import b { go }\nfn f() { go() }\n//- b.gam\nfn go() { }");
+}
+
+#[test]
+fn missing_arms_are_filled_in() {
+    let case = |arms: &str| format!("enum E {{ A, B(n: int) }}\nfn f(e: E) {{\n    match e {{{arms}}}\n}}");
+    let rest = "\n        B(_) => fault(\"not handled\")\n    ";
+    check_fix(&case("\n        A => print(1) // one\n    "), &case(&format!("\n        A => print(1) // one{rest}")));
+    check_fix(&case(" "), &case(&format!("\n        A => fault(\"not handled\"){rest}")));
+}
+
+#[test]
+fn missing_members_are_filled_in() {
+    let bases = "interface I<T> { fn get(at: int = 0) -> T }\nabstract class A { abstract task go() }\n";
+    let members = "    fn get(at: int = 0) -> bool { fault(\"not implemented\") }\n    override task go() { fault(\"not implemented\") }\n";
+    check_fix(&format!("{bases}class C : A, I<bool> {{ }}"), &format!("{bases}class C : A, I<bool> {{\n{members}}}"));
+}

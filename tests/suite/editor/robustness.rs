@@ -1,0 +1,100 @@
+//! Questions at every place of real programs, and an analysis that edits do not lead astray.
+
+use std::fs;
+
+use gambol::source::Span;
+use gambol::{Format, Package, Report};
+use gambol_compiler::editor::Workspace;
+
+use super::Fixture;
+use crate::format::scripts_under;
+
+/// The files of each example, by their paths in it.
+fn examples() -> Vec<Vec<(String, String)>> {
+    let scripts = scripts_under("examples");
+    let packages = scripts.chunk_by(|a, b| a.parent() == b.parent());
+    let read = |path: &std::path::PathBuf| {
+        (path.file_name().unwrap().to_str().unwrap().into(), fs::read_to_string(path).unwrap())
+    };
+    packages.map(|paths| paths.iter().map(read).collect()).collect()
+}
+
+fn open(files: &[(String, String)]) -> Fixture {
+    let workspace = Workspace::new(Box::new(Package::from_sources(files.to_vec())), gambol_stdlib::MODULES);
+    Fixture { workspace, path: files[0].0.clone(), offset: 0 }
+}
+
+impl Fixture {
+    /// As JSON, so that related places and fixes are compared too.
+    pub fn all_diagnostics(&mut self) -> String {
+        while self.workspace.check_another() {}
+        let (diagnostics, _) = self.workspace.diagnostics();
+        rendered(Report { diagnostics, sources: self.workspace.view().sources().clone() })
+    }
+}
+
+fn rendered(mut report: Report) -> String {
+    report.diagnostics.sort_by_key(|it| (report.sources[it.span.file].path().to_owned(), it.span.start));
+    if report.diagnostics.is_empty() { String::new() } else { report.render(Format::Json) }
+}
+
+/// Asks at every position of every example, and tells how many got items and how many a hover.
+fn ask_everywhere(text_for: fn(&str, usize) -> &str) -> (usize, usize) {
+    let (mut completed, mut hovered) = (0, 0);
+    for files in examples() {
+        let mut workspace = open(&files).workspace;
+        for (path, text) in &files {
+            for offset in (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)) {
+                workspace.set_text(path, text_for(text, offset).to_owned());
+                completed += usize::from(!workspace.complete(path, offset as u32).items.is_empty());
+                let view = workspace.view();
+                let cursor = Span::new(view.file(path).unwrap(), offset..offset);
+                hovered += usize::from(view.hover(cursor).is_some());
+                view.signature(cursor);
+            }
+        }
+    }
+    (completed, hovered)
+}
+
+#[test]
+fn every_position_of_the_examples_can_be_asked_about() {
+    let (completed, hovered) = ask_everywhere(|text, _| text);
+    assert!(completed > 1000 && hovered > 1000);
+}
+
+#[test]
+fn so_can_every_position_at_which_they_are_cut_off() {
+    let (completed, hovered) = ask_everywhere(|text, offset| &text[..offset]);
+    assert!(completed > 1000 && hovered > 100);
+}
+
+#[test]
+fn after_any_edit_the_diagnostics_are_those_of_a_fresh_check() {
+    let mut files = examples().into_iter().find(|files| files.iter().any(|(path, _)| path == "guards.gam")).unwrap();
+    let mut fixture = open(&files);
+    for index in 0..files.len() {
+        let (path, whole) = files[index].clone();
+        let lines: Vec<_> = whole.split_inclusive('\n').collect();
+        for left_out in (0..lines.len()).step_by(3).chain([lines.len()]) {
+            files[index].1 =
+                lines.iter().enumerate().filter(|&(at, _)| at != left_out).map(|(_, line)| *line).collect();
+            fixture.workspace.set_text(&path, files[index].1.clone());
+            let fresh = rendered(Package::from_sources(files.clone()).check());
+            assert_eq!(fixture.all_diagnostics(), fresh, "{path} without line {}", left_out + 1);
+        }
+    }
+}
+
+#[test]
+fn an_edit_in_a_block_leaves_other_files_checked_unless_a_handler_starts_to_wait() {
+    let base = |body: &str| format!("message M\ncomponent A {{ on M {{ {body} }} }}");
+    let heir = "import main { A, M }\ncomponent B : A { override on M { defer { super() } } }";
+    let mut fixture = Fixture::new(&format!("{}//- b.gam\n{heir}", base("")));
+    assert_eq!(fixture.all_diagnostics(), "");
+    fixture.workspace.set_text("main.gam", base("print(1)"));
+    fixture.workspace.check_file("main.gam");
+    assert!(!fixture.workspace.awaits_check("b.gam"));
+    fixture.workspace.set_text("main.gam", base("wait(1)"));
+    assert!(fixture.all_diagnostics().contains("b.gam"));
+}
