@@ -179,14 +179,29 @@ impl Session {
         self.is_stunned = false;
         let mut needed: BTreeSet<_> =
             self.folders.iter().filter_map(|folder| Root::around(folder, &self.folders)).collect();
-        for path in self.documents.keys().cloned().collect::<Vec<_>>() {
+        let mut others = Vec::new();
+        for (path, document) in &mut self.documents {
+            match Path::new(path).parent().and_then(|folder| Root::around(folder, &self.folders)) {
+                Some(root) => {
+                    needed.insert(root.clone());
+                    document.root = root;
+                }
+                None => others.push(path.clone()),
+            }
+        }
+        self.open_projects(&needed);
+        for path in others {
             let root = self.root_of(&path);
             needed.insert(root.clone());
             self.documents.entry(path).and_modify(|document| document.root = root);
         }
+        self.open_projects(&needed);
         self.has_leftovers |= self.projects.extract_if(.., |root, _| !needed.contains(root)).count() > 0;
-        for root in needed {
-            self.projects.entry(root).or_insert_with_key(|root| Project::open(root, &self.documents));
+    }
+
+    fn open_projects(&mut self, roots: &BTreeSet<Root>) {
+        for root in roots {
+            self.projects.entry(root.clone()).or_insert_with(|| Project::open(root, &self.documents));
         }
     }
 

@@ -113,7 +113,7 @@ fn patterns_take_variants() {
     check_first("fn f(t: Team) { match t { $0 } }", &["Blue", "Red"]);
     check_first("fn f(t: Team) {\n    match t {\n        Red => print(1)\n        B$0\n    }\n}", &["Blue"]);
     check("fn f(t: Team?) { match t { Red => 1, Team.$0 } }", "Blue !values");
-    check("fn f(t: (Team, int)) { match t { ($0) } }", "Blue");
+    check("fn f(t: (Team, int)) { match t { ($0, _) } }", "Blue");
 }
 
 #[test]

@@ -13,7 +13,7 @@ fn outline(symbols: &[Symbol]) -> String {
 #[test]
 fn symbols_nest_and_can_be_searched() {
     let mut fixture = Fixture::new(
-        "enum E { A }\ncomponent Guard { var hp = 1\nstate Idle { on enter { } } }\nfn broken( {\n//- b.gam\nfn go_round() { }",
+        "enum E { A }\ncomponent Guard { var hp = 1\n  state Idle { on enter { } } }\nfn broken( {\n//- b.gam\nfn go_round() { }",
     );
     let (view, cursor) = fixture.at_cursor();
     let expected = "Enum E (Variant A), Component Guard (Field hp, State Idle (Handler on enter)), Function broken";

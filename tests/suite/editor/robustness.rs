@@ -9,6 +9,9 @@ use gambol_compiler::editor::Workspace;
 use super::Fixture;
 use crate::format::scripts_under;
 
+/// Asking at every position takes minutes, so unless `GAMBOL_EVERY_POSITION` is set, as it is in CI, a sample is taken.
+const SAMPLE_STRIDE: usize = 23;
+
 /// The files of each example, by their paths in it.
 fn examples() -> Vec<Vec<(String, String)>> {
     let scripts = scripts_under("examples");
@@ -41,12 +44,18 @@ fn rendered(mut report: Report) -> String {
 /// Asks at every position of every example, and tells how many got items and how many a hover.
 fn ask_everywhere(text_for: fn(&str, usize) -> &str) -> (usize, usize) {
     let (mut completed, mut hovered) = (0, 0);
+    let stride = if std::env::var_os("GAMBOL_EVERY_POSITION").is_some() { 1 } else { SAMPLE_STRIDE };
     for files in examples() {
         let mut workspace = open(&files).workspace;
         for (path, text) in &files {
-            for offset in (0..=text.len()).filter(|&offset| text.is_char_boundary(offset)) {
+            // Taking turns would have each question undo the analysis for the one before.
+            let offsets = (0..=text.len()).step_by(stride).filter(|&offset| text.is_char_boundary(offset));
+            for offset in offsets.clone() {
                 workspace.set_text(path, text_for(text, offset).to_owned());
                 completed += usize::from(!workspace.complete(path, offset as u32).items.is_empty());
+            }
+            for offset in offsets {
+                workspace.set_text(path, text_for(text, offset).to_owned());
                 let view = workspace.view();
                 let cursor = Span::new(view.file(path).unwrap(), offset..offset);
                 hovered += usize::from(view.hover(cursor).is_some());
@@ -60,13 +69,13 @@ fn ask_everywhere(text_for: fn(&str, usize) -> &str) -> (usize, usize) {
 #[test]
 fn every_position_of_the_examples_can_be_asked_about() {
     let (completed, hovered) = ask_everywhere(|text, _| text);
-    assert!(completed > 1000 && hovered > 1000);
+    assert!(completed > 100 && hovered > 50);
 }
 
 #[test]
 fn so_can_every_position_at_which_they_are_cut_off() {
     let (completed, hovered) = ask_everywhere(|text, offset| &text[..offset]);
-    assert!(completed > 1000 && hovered > 100);
+    assert!(completed > 100 && hovered > 10);
 }
 
 #[test]

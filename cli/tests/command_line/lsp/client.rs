@@ -92,7 +92,8 @@ impl Client {
     pub fn ask(&mut self, method: &str, params: Value) -> Value {
         let id = self.request(method, params);
         let mut response = self.receive(|message| message["id"] == id);
-        response[if response.get("error").is_some() { "error" } else { "result" }].take()
+        let outcome = if response.get("error").is_some() { "error" } else { "result" };
+        response[outcome].take()
     }
 
     pub fn open(&mut self, uri: &str, text: &str) {

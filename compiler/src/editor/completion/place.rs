@@ -33,11 +33,11 @@ pub fn mark(text: &str, word: Range<usize>) -> Option<Marked> {
         before.truncate(index);
         Some(Marked { text, before, cursor, next: if next.breaks { Kind::Semicolon } else { next.kind } })
     };
-    let marked = STRING_ENDINGS.into_iter().find_map(with_ending)?;
-    match marked.ending_of_arm(&text[word.end..]) {
-        Some(ending) => with_ending(&ending),
-        None => Some(marked),
+    let mut marked = STRING_ENDINGS.into_iter().find_map(with_ending)?;
+    if let Some((place, ending)) = marked.ending_of_arm() {
+        marked.text.insert_str(place, &ending);
     }
+    Some(marked)
 }
 
 impl Marked {
@@ -78,23 +78,22 @@ impl Marked {
         self.behind(2 * self.qualifiers().len() + 1) == "import"
     }
 
-    /// The parser skips an arm that has no `=>`, so this is what a pattern at the cursor lacks to be read.
-    fn ending_of_arm(&self, rest: &str) -> Option<String> {
-        let header = self.statement_before(self.brace()?);
-        let opener = header
-            .iter()
-            .rfind(|token| matches!(token.kind, Kind::Match | Kind::If | Kind::Spawn | Kind::Do | Kind::FatArrow));
-        let arm = self
-            .statement_before(self.before.len())
-            .rsplit(|token| token.kind == Kind::Comma && self.is_outermost(token))
-            .next()?;
-        let line = rest.split('\n').next()?;
-        let lacks_arrow = opener?.kind == Kind::Match
-            && !arm.iter().any(|token| token.kind == Kind::FatArrow)
-            && !line.contains("=>");
-        let unclosed = arm.iter().filter(|token| token.kind == Kind::OpenParen && self.is_open(token)).count();
-        // A `)` that follows on the line is left over, and costs only an arm that does not parse.
-        lacks_arrow.then(|| format!("{} => 0;", ")".repeat(unclosed)))
+    /// The parser skips an arm that has no `=>`. This is what a pattern at the cursor lacks to be read, and where.
+    fn ending_of_arm(&self) -> Option<(usize, String)> {
+        let takes_block = |kind| matches!(kind, Kind::Match | Kind::If | Kind::Spawn | Kind::Do | Kind::FatArrow);
+        let header = self.statement_before(self.brace()?).iter().rfind(|token| takes_block(token.kind))?;
+        let statement = self.statement_before(self.before.len());
+        let arm = statement.rsplit(|token| token.kind == Kind::Comma && self.is_outermost(token)).next()?;
+        let cursor = self.cursor.span.end as usize;
+        let line = self.text[cursor..].split('\n').next()?;
+        if header.kind != Kind::Match || arm.iter().any(|token| token.kind == Kind::FatArrow) || line.contains("=>") {
+            return None;
+        }
+        let open = arm.iter().filter(|token| token.kind == Kind::OpenParen && self.is_open(token)).count();
+        Some(match line.rfind(')').filter(|_| open > 0) {
+            Some(closer) => (cursor + closer + 1, " => 0;".to_owned()),
+            None => (cursor, format!("{} => 0;", ")".repeat(open))),
+        })
     }
 
     fn is_open(&self, opener: &Token) -> bool {
