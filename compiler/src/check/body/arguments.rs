@@ -158,6 +158,7 @@ impl Checker<'_> {
         let mut order: Vec<_> = (0..wanted.len()).collect();
         if !inference.is_settled() {
             order.sort_by_key(|&index| self.patience(wanted[index].1));
+            wanted.iter().for_each(|&(declared, operand)| self.learn_from_lambda(inference, declared, operand));
         }
         let mut values = Vec::with_capacity(wanted.len());
         for index in order {

@@ -22,6 +22,18 @@ impl Checker<'_> {
         }
     }
 
+    /// Learns from the types that a lambda writes for its parameters, since nothing else could be passed to those.
+    pub(super) fn learn_from_lambda(&mut self, inference: &mut Inference, declared: Type, operand: Operand) {
+        let (ast, Operand::Written(expr)) = (self.ast, operand) else { return };
+        let Syntax::Lambda(lambda) = &ast[ast.unparenthesised(expr)].kind else { return };
+        let Some(callback) = self.expected_function(Expect::Hint(declared)) else { return };
+        for (&input, written) in callback.parameters.iter().zip(&lambda.parameters) {
+            if let Some(written) = written.ty.map(|ty| self.resolve_type(ty)) {
+                self.learn(inference, input, written, Evidence::Same);
+            }
+        }
+    }
+
     pub(super) fn lambda(&mut self, lambda: &ast::Lambda, expect: Expect, span: Span) -> ExprId {
         let mut expected = self.expected_function(expect);
         let misfit = self.lambda_misfit(lambda, expected.as_ref(), expect, span);

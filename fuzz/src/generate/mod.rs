@@ -1,0 +1,168 @@
+//! Writes random programs that are well typed by construction.
+//!
+//! It works from types to code: to make a value of some type, it picks a *production* that can give one, and asks for
+//! the operands in turn. The productions stand in tables with their weights, and the [`Coverage`] report is made from
+//! the same tables. Code mostly calls only what was declared before it, so nearly every program ends.
+
+mod calls;
+mod declarations;
+mod expressions;
+mod literals;
+mod mistakes;
+mod patterns;
+mod places;
+mod statements;
+mod types;
+mod world;
+
+use self::calls::Callable;
+use crate::choices::{Choices, Chooser, mix};
+use crate::coverage::Coverage;
+use crate::language::builtins::BUILTINS;
+use crate::language::evaluate::predict;
+use crate::language::print;
+use crate::language::tree::{Expr, Program};
+use crate::language::types::{Bound, Type};
+
+/// How deeply statements and expressions nest.
+const DEPTH: usize = 4;
+
+/// A way to make code: its name, its weight, and a function that may find that it does not apply.
+type Production = (&'static str, u64, fn(&mut Generator, &Type) -> Option<Expr>);
+
+/// Something in sight that holds a value.
+#[derive(Clone)]
+struct Variable {
+    tag: u64,
+    expr: Expr,
+    ty: Type,
+    is_assignable: bool,
+}
+
+/// What the code under construction may do.
+#[derive(Clone, Default)]
+struct Context {
+    variables: Vec<Variable>,
+    /// The methods that the bounds of `generics` give.
+    callables: Vec<Callable>,
+    generics: Vec<Bound>,
+    /// The type of what `return` gives, if it is allowed.
+    result: Option<Type>,
+    in_lambda: bool,
+    in_loop: bool,
+    in_mut_fn: bool,
+    in_component: bool,
+    can_wait: bool,
+    /// The states that `goto` may name.
+    states: Vec<String>,
+    depth: usize,
+}
+
+struct Generator<'a> {
+    choices: &'a mut Choices,
+    coverage: Coverage,
+    program: Program,
+    /// The declared types of which values can be made, each with its tag.
+    usable_types: Vec<(u64, String)>,
+    favourite_types: Vec<(u64, Type)>,
+    callables: Vec<Callable>,
+    globals: Vec<Variable>,
+    context: Context,
+    cast: world::Cast,
+    names: usize,
+    /// Whether the program is still to get its one mistake.
+    owes_mistake: bool,
+}
+
+/// A program of the core language, with comments that say what the evaluator expects of it.
+pub fn core(choices: &mut Choices) -> (String, Coverage) {
+    let mut generator = Generator::new(choices);
+    generator.declarations(12);
+    generator.acts();
+    let (prediction, mut coverage) = (predict(&generator.program), generator.coverage);
+    coverage.count(if prediction.is_some() { "program: predicted" } else { "program: only compared" });
+    let fuel = if prediction.is_some() { 2_000_000 } else { 20_000 };
+    (format!("// flags: --fuel {fuel}\n{}", print::source(&generator.program, prediction.as_ref())), coverage)
+}
+
+/// A program with components, messages, states and tasks.
+pub fn world(choices: &mut Choices) -> (String, Coverage) {
+    let mut generator = Generator::new(choices);
+    generator.declarations(3);
+    generator.world();
+    (format!("// flags: --fuel 20000 --frames 10\n{}", print::source(&generator.program, None)), generator.coverage)
+}
+
+/// A program with one mistake, and a comment that expects an error on its line.
+pub fn mistaken(choices: &mut Choices) -> (String, Coverage) {
+    let mut generator = Generator::new(choices);
+    generator.owes_mistake = true;
+    generator.declarations(6);
+    generator.acts();
+    generator.settle_mistake();
+    (mistakes::marked(&print::source(&generator.program, None)), generator.coverage)
+}
+
+/// The name of everything that the generators count.
+pub fn constructs() -> impl Iterator<Item = String> {
+    let tables = [expressions::EXACT, expressions::FITTING, statements::STATEMENTS, declarations::DECLARATIONS];
+    let names = tables.into_iter().flatten().map(|production| production.0);
+    let builtins = BUILTINS.iter().map(calls::describe);
+    names.chain(patterns::names()).chain(world::names()).chain(mistakes::names()).map(str::to_owned).chain(builtins)
+}
+
+impl Chooser for Generator<'_> {
+    fn choices(&mut self) -> &mut Choices {
+        self.choices
+    }
+}
+
+impl<'a> Generator<'a> {
+    fn new(choices: &'a mut Choices) -> Self {
+        let (coverage, program, usable_types, favourite_types, callables, globals) = Default::default();
+        let (context, cast, names, owes_mistake) = Default::default();
+        Self { choices, coverage, program, usable_types, favourite_types, callables, globals, context, cast, names, owes_mistake }
+    }
+
+    fn fresh_name(&mut self, prefix: &str) -> String {
+        self.names += 1;
+        format!("{prefix}{}", self.names)
+    }
+
+    /// Tries one of `productions`, at random.
+    fn produce(&mut self, productions: &[Production], ty: &Type) -> Option<Expr> {
+        let (name, _, make) = productions[self.choices.weighted(productions.iter().map(|production| production.1))];
+        make(self, ty).inspect(|_| self.coverage.count(name))
+    }
+
+    /// Runs `make`, and then undoes its changes to the context.
+    fn scoped<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.context.clone();
+        let made = make(self);
+        self.context = outer;
+        made
+    }
+
+    /// Runs `make` at the top of a declaration, where only globals are in sight.
+    fn at_top<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        self.scoped(|g| {
+            g.context = Context { variables: g.globals.clone(), depth: DEPTH, ..Context::default() };
+            make(g)
+        })
+    }
+
+    fn bring_in_sight(&mut self, expr: Expr, ty: &Type, is_assignable: bool) {
+        let mut tag = self.choices.tag();
+        while self.context.variables.iter().any(|variable| variable.tag == tag) {
+            tag = mix(tag, 1);
+        }
+        self.context.variables.push(Variable { tag, expr, ty: ty.clone(), is_assignable });
+    }
+
+    /// Declares a variable in the current scope, and gives its name.
+    fn declare(&mut self, ty: &Type, is_assignable: bool) -> String {
+        let name = self.fresh_name("v");
+        self.bring_in_sight(Expr::name(&name), ty, is_assignable);
+        name
+    }
+}

@@ -1,0 +1,14 @@
+//! Property-based tests of Gambol: a program that compiles means the same on every back end, and no source or bundle
+//! can crash the game. `docs/fuzzing.md` says how to run them.
+
+#![forbid(unsafe_code)]
+
+mod choices;
+mod coverage;
+mod generate;
+mod language;
+mod properties;
+mod ways;
+
+pub use coverage::Coverage;
+pub use properties::{Failure, PROPERTIES, Property};

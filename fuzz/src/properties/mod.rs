@@ -1,0 +1,64 @@
+//! The properties. Each makes a file at random, and checks something of it that must hold for every such file.
+
+pub mod scripts;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+
+use crate::choices::Cases;
+use crate::generate;
+
+/// Something that must hold for every file of some kind.
+pub struct Property {
+    /// What the command line calls it.
+    pub name: &'static str,
+    /// The extension of its files.
+    pub extension: &'static str,
+    cases: Cases,
+    check: fn(&[u8]) -> Result<(), String>,
+}
+
+/// A file for which a property does not hold.
+pub struct Failure {
+    /// The contents of the file.
+    pub file: Vec<u8>,
+    /// What went wrong.
+    pub reason: String,
+}
+
+/// Every property.
+pub const PROPERTIES: &[Property] = &[
+    Property::of_scripts("programs", Cases(|choices| generate::core(choices).0.into())),
+    Property::of_scripts("worlds", Cases(|choices| generate::world(choices).0.into())),
+    Property::of_scripts("mistakes", Cases(|choices| generate::mistaken(choices).0.into())),
+];
+
+impl Property {
+    const fn of_scripts(name: &'static str, cases: Cases) -> Self {
+        Self { name, extension: "gam", cases, check: |file| scripts::check(&String::from_utf8_lossy(file)) }
+    }
+
+    /// The property of this name.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        PROPERTIES.iter().find(|property| property.name == name)
+    }
+
+    /// Says why the property does not hold for `file`, if it does not. A panic is such a reason.
+    pub fn check(&self, file: &[u8]) -> Result<(), String> {
+        catch_unwind(AssertUnwindSafe(|| (self.check)(file))).unwrap_or_else(|panic| {
+            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(format!("it panicked: {}", message.unwrap_or_default()))
+        })
+    }
+
+    /// Makes the case of `seed` and gives it to `check`. If that refuses it, shrinks it in up to `trials` more.
+    pub fn try_seed(&self, seed: u64, trials: u32, check: impl Fn(&[u8]) -> Result<(), String>) -> Result<(), Failure> {
+        let (rng_seed, failure_persistence) = (RngSeed::Fixed(seed), None);
+        let config = Config { cases: 1, max_shrink_iters: trials, rng_seed, failure_persistence, ..Config::default() };
+        TestRunner::new(config).run(&self.cases, |file| check(&file).map_err(TestCaseError::fail)).map_err(|error| match error {
+            TestError::Fail(reason, file) => Failure { file, reason: reason.to_string() },
+            TestError::Abort(reason) => Failure { file: Vec::new(), reason: reason.to_string() },
+        })
+    }
+}

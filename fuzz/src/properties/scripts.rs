@@ -1,0 +1,107 @@
+//! A script does what its comments say, and the same in every way that it can be run.
+//!
+//! The comments are those of the script tests, so a case that fails here is one of them as it stands.
+
+use gambol::{Backend, Bundle, Collector, FaultKind, Format, Settings};
+
+use crate::ways::{self, Event, Transcript};
+
+/// The budgets that may run out at different points on the two back ends.
+pub const UNEVEN_BUDGETS: &[FaultKind] = &[FaultKind::Depth, FaultKind::Memory];
+
+/// The settings that the flags of `source` ask for, and the number of frames.
+pub fn flags(source: &str) -> (Settings, Option<u64>) {
+    let number = |flag: &str| source.split_once(flag)?.1.split_whitespace().next()?.parse().ok();
+    let mut settings = Settings::default();
+    (settings.fuel, settings.max_memory, settings.check_invariants) = (number("--fuel "), 64 << 20, true);
+    (settings, number("--frames "))
+}
+
+/// The numbers of the lines that hold `comment`.
+fn lines_with(source: &str, comment: &str) -> Vec<u32> {
+    (1..).zip(source.lines()).filter(|(_, line)| line.contains(comment)).map(|(number, _)| number).collect()
+}
+
+pub fn check(source: &str) -> Result<(), String> {
+    let mistakes = lines_with(source, "// error:");
+    if mistakes.is_empty() { runs_alike(source) } else { is_rejected_at(source, &mistakes) }
+}
+
+fn is_rejected_at(source: &str, mistakes: &[u32]) -> Result<(), String> {
+    let report = ways::package(source).check();
+    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let mut lines: Vec<_> = errors.map(|error| report.sources.position(error.span).line).collect();
+    lines.dedup();
+    if lines == mistakes { Ok(()) } else { Err(format!("the errors are not on the lines {mistakes:?}\n{}", errors_of(&report))) }
+}
+
+fn errors_of(report: &gambol::Report) -> String {
+    report.render(Format::Short).lines().filter(|line| line.contains(": error[")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn compile(source: &str, optimise: bool) -> Result<Bundle, String> {
+    ways::compile(source, optimise).map_err(|report| format!("it does not compile\n{}", errors_of(&report)))
+}
+
+fn runs_alike(source: &str) -> Result<(), String> {
+    let ((settings, frames), plain, optimised) = (flags(source), compile(source, false)?, compile(source, true)?);
+    let reloaded = Bundle::from_bytes(&optimised.to_bytes()).map_err(|error| format!("its bundle is refused: {error}"))?;
+    let run = |program: &gambol::Program, collector, fuel| {
+        let mut settings = settings.clone();
+        (settings.collector, settings.fuel) = (collector, fuel);
+        Transcript::of(program, &settings, frames)
+    };
+    let agree = |way: &str, run: Transcript, with: &Transcript, may_differ| {
+        run.agrees_with(with, may_differ).map_err(|difference| format!("{way}: {difference}"))
+    };
+    let (fuel, all_budgets) = (settings.fuel, &[FaultKind::Depth, FaultKind::Memory, FaultKind::Fuel][..]);
+
+    let reference = run(&ways::link(&plain, Backend::Interpreter, &settings)?, Collector::Paced, fuel);
+    meets_comments(source, &reference)?;
+    let (interpreter, jit) = (ways::link(&optimised, Backend::Interpreter, &settings)?, ways::link(&reloaded, Backend::Jit, &settings)?);
+    let interpreted = run(&interpreter, Collector::Paced, fuel);
+    meets_comments(source, &interpreted).map_err(|mismatch| format!("optimised: {mismatch}"))?;
+    agree("optimised", interpreted.clone(), &reference, all_budgets)?;
+    agree("jit, from a bundle", run(&jit, Collector::Paced, fuel), &interpreted, UNEVEN_BUDGETS)?;
+    for collector in [Collector::AtEveryAllocation, Collector::Interleaved] {
+        agree(&format!("interpreter, {collector:?}"), run(&interpreter, collector, fuel), &interpreted, UNEVEN_BUDGETS)?;
+        agree(&format!("jit, {collector:?}"), run(&jit, collector, fuel), &interpreted, UNEVEN_BUDGETS)?;
+    }
+    for little in [3, 10, 40, 200] {
+        let [a, b] = [&jit, &interpreter].map(|program| run(program, Collector::Paced, Some(little)));
+        agree(&format!("jit, with {little} fuel"), a, &b, UNEVEN_BUDGETS)?;
+    }
+
+    // Code that counts no fuel is different code, and it is safe to run once the program is known to end.
+    let mut unmetered = settings.clone();
+    unmetered.fuel = fuel.filter(|_| [&reference, &interpreted].iter().any(|run| run.ran_out_of(FaultKind::Fuel)));
+    for (way, bundle, backend, expected) in [
+        ("interpreter, unmetered", &optimised, Backend::Interpreter, &interpreted),
+        ("jit, unmetered", &optimised, Backend::Jit, &interpreted),
+        ("jit, unoptimised", &plain, Backend::Jit, &reference),
+    ] {
+        let program = ways::link(bundle, backend, &unmetered)?;
+        agree(way, run(&program, Collector::AtEveryAllocation, unmetered.fuel), expected, UNEVEN_BUDGETS)?;
+    }
+    Ok(())
+}
+
+/// Checks the output and the places of the faults, if the source expects any.
+fn meets_comments(source: &str, run: &Transcript) -> Result<(), String> {
+    let expected: Vec<_> = source.lines().filter_map(|line| line.strip_prefix("// out: ")).collect();
+    let (marks, faults) = (lines_with(source, "// fault:"), run.faults());
+    if expected.is_empty() && marks.is_empty() {
+        return Ok(());
+    }
+    let printed = run.events().into_iter().filter_map(|event| if let Event::Printed(line) = event { Some(line) } else { None });
+    let printed: Vec<_> = printed.collect();
+    let passes = |fault: &gambol::Fault, line: &u32| fault.trace.iter().any(|frame| frame.line == *line);
+    if let Some(fault) = faults.iter().find(|fault| !marks.iter().any(|line| passes(fault, line))) {
+        return Err(format!("unexpected {fault}"));
+    }
+    let mut pairs = (0..printed.len().max(expected.len())).map(|at| (at + 1, printed.get(at).map(String::as_str), expected.get(at).copied()));
+    if let Some((number, got, wanted)) = pairs.find(|(_, got, wanted)| got != wanted) {
+        return Err(format!("line {number} of the output is {got:?}, and should be {wanted:?}"));
+    }
+    marks.iter().find(|line| !faults.iter().any(|fault| passes(fault, line))).map_or(Ok(()), |line| Err(format!("no fault at line {line}")))
+}
