@@ -9,7 +9,7 @@ use std::vec;
 
 use proptest::prelude::Rng;
 use proptest::strategy::{NewTree, Strategy, ValueTree};
-use proptest::test_runner::{TestRng, TestRunner};
+use proptest::test_runner::{Config, RngSeed, TestRng, TestRunner};
 
 /// The kind of a node whose children may each be left out.
 const LIST: &str = "list";
@@ -45,9 +45,13 @@ pub struct Choices {
 }
 
 impl Choices {
-    /// Choices that come from `random`.
-    pub fn new(random: TestRng) -> Self {
-        Self { random: Some(random), ..Self::replaying(Node::default()) }
+    /// Random choices, which are the same for the same `seed`.
+    pub fn from_seed(seed: u64) -> Self {
+        Self::new(&mut TestRunner::new(seeded(seed)))
+    }
+
+    fn new(runner: &mut TestRunner) -> Self {
+        Self { random: Some(runner.new_rng()), ..Self::replaying(Node::default()) }
     }
 
     fn replaying(root: Node) -> Self {
@@ -119,6 +123,11 @@ impl Choices {
     }
 }
 
+/// The configuration of a runner whose cases follow from `seed`.
+pub fn seeded(seed: u64) -> Config {
+    Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() }
+}
+
 /// Makes a new tag out of two.
 pub fn mix(tag: u64, other: u64) -> u64 {
     let spread = (tag.rotate_left(23) ^ other).wrapping_mul(0x9E37_79B9_7F4A_7C15);
@@ -177,7 +186,7 @@ impl Strategy for Cases {
     type Value = Vec<u8>;
 
     fn new_tree(&self, runner: &mut TestRunner) -> NewTree<Self> {
-        let best = self.make(Choices::new(runner.new_rng()));
+        let best = self.make(Choices::new(runner));
         Ok(Shrinker { cases: *self, best, trial: None, node: 0, edit: 0, thorough: false, progressed: false })
     }
 }

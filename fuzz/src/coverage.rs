@@ -6,7 +6,6 @@ use std::fmt;
 use gambol::Bundle;
 use gambol_bytecode::arithmetic::{BinaryOp, UnaryOp};
 use gambol_bytecode::{Instr, bundle};
-use proptest::test_runner::TestRunner;
 
 use crate::choices::Choices;
 use crate::{generate, ways};
@@ -17,18 +16,21 @@ pub struct Coverage(BTreeMap<String, u64>);
 
 impl Coverage {
     /// Generates `rounds` programs of each kind, and compiles the first `compiled` of those that are well typed.
-    pub fn measure(rounds: usize, compiled: usize) -> Self {
+    pub fn measure(rounds: u64, compiled: u64) -> Self {
         let instructions = Instr::NAMES.iter().map(|name| format!("instruction: {name}"));
         let unary = UnaryOp::ALL.iter().map(|op| format!("operation: {op:?}"));
         let binary = BinaryOp::ALL.iter().map(|op| format!("operation: {op:?}"));
         let names = generate::constructs().chain(instructions).chain(unary).chain(binary);
-        let (mut total, mut runner) = (Self(names.map(|name| (name, 0)).collect()), TestRunner::deterministic());
+        let mut total = Self(names.map(|name| (name, 0)).collect());
         for round in 0..rounds {
             for generator in [generate::core, generate::world, generate::mistaken] {
-                let (source, Self(counts)) = generator(&mut Choices::new(runner.new_rng()));
+                let (source, Self(counts)) = generator(&mut Choices::from_seed(round));
                 counts.into_iter().for_each(|(name, count)| *total.0.entry(name).or_default() += count);
                 if round < compiled && !source.contains("// error:") {
-                    [false, true].into_iter().flat_map(|optimise| ways::compile(&source, optimise)).for_each(|bundle| total.count_code(&bundle));
+                    [false, true]
+                        .into_iter()
+                        .flat_map(|optimise| ways::compile(&source, optimise))
+                        .for_each(|bundle| total.count_code(&bundle));
                 }
             }
         }

@@ -4,11 +4,16 @@
 #![forbid(unsafe_code)]
 
 mod choices;
+mod corpus;
 mod coverage;
 mod generate;
 mod language;
+mod models;
 mod properties;
 mod ways;
+
+#[cfg(test)]
+mod tests;
 
 pub use coverage::Coverage;
 pub use properties::{Failure, PROPERTIES, Property};

@@ -44,6 +44,9 @@ struct Arguments {
     /// Check this file, instead of making cases
     #[arg(long, value_name = "FILE", requires = "properties")]
     replay: Option<PathBuf>,
+    /// Print the case of `--seed`, instead of checking it
+    #[arg(long, requires = "properties", requires = "seed")]
+    show: bool,
     /// Report how often the generator reaches each construct and instruction
     #[arg(long, exclusive = true)]
     coverage: bool,
@@ -54,6 +57,9 @@ fn main() -> ExitCode {
     let passed = match &arguments.replay {
         Some(path) => replay(&arguments.properties, path),
         None if arguments.coverage => write!(io::stdout(), "{}", Coverage::measure(1000, 200)).map(|()| true),
+        None if arguments.show => {
+            io::stdout().write_all(&arguments.properties[0].case(arguments.seed.unwrap_or_default())).map(|()| true)
+        }
         None => fuzz(&arguments),
     };
     passed.map_or_else(|error| (eprintln!("error: {error}"), ExitCode::from(2)).1, |passed| u8::from(!passed).into())
@@ -61,14 +67,20 @@ fn main() -> ExitCode {
 
 fn replay(properties: &[&Property], path: &Path) -> io::Result<bool> {
     let (file, _watchdog) = (fs::read(path)?, watchdog());
-    Ok(properties.iter().try_for_each(|property| property.check(&file)).inspect_err(|reason| eprintln!("{reason}")).is_ok())
+    Ok(properties
+        .iter()
+        .try_for_each(|property| property.check(&file))
+        .inspect_err(|reason| eprintln!("{reason}"))
+        .is_ok())
 }
 
 /// Ends the process unless it is sent something every so often, or dropped.
 fn watchdog() -> Sender<()> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
-        if std::iter::repeat_with(|| receiver.recv_timeout(PATIENCE)).find_map(Result::err) == Some(RecvTimeoutError::Timeout) {
+        if std::iter::repeat_with(|| receiver.recv_timeout(PATIENCE)).find_map(Result::err)
+            == Some(RecvTimeoutError::Timeout)
+        {
             eprintln!("\nthe case does not end");
             process::exit(1);
         }
@@ -77,12 +89,16 @@ fn watchdog() -> Sender<()> {
 }
 
 fn fuzz(arguments: &Arguments) -> io::Result<bool> {
-    let properties = if arguments.properties.is_empty() { PROPERTIES.iter().collect() } else { arguments.properties.clone() };
+    let properties =
+        if arguments.properties.is_empty() { PROPERTIES.iter().collect() } else { arguments.properties.clone() };
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let (first_seed, started, watchdog) = (arguments.seed.unwrap_or(now.as_millis() as u64), Instant::now(), watchdog());
+    let (first_seed, started, watchdog) =
+        (arguments.seed.unwrap_or(now.as_millis() as u64), Instant::now(), watchdog());
     let has_time = || arguments.seconds.is_none_or(|seconds| started.elapsed().as_secs() < seconds);
     let (mut cases, mut failures, mut reported) = (0, 0, started);
-    let progress = |cases, failures| format!("{cases} cases of each from seed {first_seed}, {failures} failures, {} s", started.elapsed().as_secs());
+    let progress = |cases, failures| {
+        format!("{cases} cases of each from seed {first_seed}, {failures} failures, {} s", started.elapsed().as_secs())
+    };
     let (interval, line_end) = if io::stderr().is_terminal() { (1, '\r') } else { (30, '\n') };
     fs::create_dir_all(&arguments.out)?;
     while arguments.cases.is_none_or(|most| cases < most) && failures < arguments.failures && has_time() {
@@ -115,7 +131,12 @@ fn fuzz(arguments: &Arguments) -> io::Result<bool> {
 }
 
 fn check_apart(property: &Property, path: &Path) -> Result<(), String> {
-    let output = env::current_exe().and_then(|program| Command::new(program).arg(property.name).arg("--replay").arg(path).output());
+    let output = env::current_exe()
+        .and_then(|program| Command::new(program).arg(property.name).arg("--replay").arg(path).output());
     let output = output.map_err(|error| format!("cannot start a process: {error}"))?;
-    if output.status.success() { Ok(()) } else { Err(format!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr).trim())) }
+    if output.status.success() {
+        Ok(())
+    } else {
+        Err(format!("{}\n{}", output.status, String::from_utf8_lossy(&output.stderr).trim()))
+    }
 }

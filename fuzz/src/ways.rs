@@ -64,7 +64,10 @@ impl Transcript {
     }
 
     pub fn faults(&self) -> Vec<Fault> {
-        self.events().into_iter().filter_map(|event| if let Event::Faulted(fault) = event { Some(fault) } else { None }).collect()
+        self.events()
+            .into_iter()
+            .filter_map(|event| if let Event::Faulted(fault) = event { Some(fault) } else { None })
+            .collect()
     }
 
     pub fn ran_out_of(&self, budget: FaultKind) -> bool {
@@ -74,10 +77,14 @@ impl Transcript {
     /// Compares two runs up to the first fault of a kind that `may_differ`.
     pub fn agrees_with(&self, other: &Self, may_differ: &[FaultKind]) -> Result<(), String> {
         let (ours, theirs) = (self.events(), other.events());
-        let excuses = |event: Option<&Event>| matches!(event, Some(Event::Faulted(fault)) if may_differ.contains(&fault.kind));
-        let pairs = (0..ours.len().max(theirs.len())).map(|position| (position, ours.get(position), theirs.get(position)));
+        let excuses =
+            |event: Option<&Event>| matches!(event, Some(Event::Faulted(fault)) if may_differ.contains(&fault.kind));
+        let pairs =
+            (0..ours.len().max(theirs.len())).map(|position| (position, ours.get(position), theirs.get(position)));
         match pairs.take_while(|(_, a, b)| !excuses(*a) && !excuses(*b)).find(|(_, a, b)| a != b) {
-            Some((position, a, b)) => Err(format!("event {} is\n{}\ninstead of\n{}", position + 1, describe(a), describe(b))),
+            Some((position, a, b)) => {
+                Err(format!("event {} is\n{}\ninstead of\n{}", position + 1, describe(a), describe(b)))
+            }
             None => Ok(()),
         }
     }

@@ -37,7 +37,12 @@ impl<'a> Generator<'a> {
     }
 
     /// Completes `bindings`, if it can so that a variable in sight serves as the first of `signature`.
-    fn instantiate(&mut self, generics: &[Bound], bindings: Vec<Option<Type>>, signature: &[&Type]) -> Option<Vec<Type>> {
+    fn instantiate(
+        &mut self,
+        generics: &[Bound],
+        bindings: Vec<Option<Type>>,
+        signature: &[&Type],
+    ) -> Option<Vec<Type>> {
         let extended = self.context.variables.iter().filter_map(|variable| {
             let mut extended = bindings.clone();
             let serves = signature[0].bind(&variable.ty, &mut extended) && self.within(generics, &extended);
@@ -54,15 +59,24 @@ impl<'a> Generator<'a> {
     fn is_writable(&self, ty: &Type) -> bool {
         let is_declared = matches!(ty.head, Head::Declared(_));
         ty.is_writable()
-            && ty.arguments.iter().all(|inner| self.is_writable(inner) && !(is_declared && inner.head == Head::Optional))
+            && ty
+                .arguments
+                .iter()
+                .all(|inner| self.is_writable(inner) && !(is_declared && inner.head == Head::Optional))
     }
 
     /// A use of a built-in that gives `wanted`, or anything, and its type.
     pub(super) fn builtin(&mut self, wanted: Option<&Type>) -> Option<(Expr, Type)> {
-        self.builtin_among(wanted, |_| true)
+        // `fold` can give any type, and would crowd out the rest.
+        let may_fold = wanted.is_none() || self.choices.one_in(10);
+        self.builtin_among(wanted, |row| may_fold || !row.source.contains("fold"))
     }
 
-    pub(super) fn builtin_among(&mut self, wanted: Option<&Type>, suits: fn(&Builtin) -> bool) -> Option<(Expr, Type)> {
+    pub(super) fn builtin_among(
+        &mut self,
+        wanted: Option<&Type>,
+        suits: impl Fn(&Builtin) -> bool,
+    ) -> Option<(Expr, Type)> {
         let rows = (0..).zip(BUILTINS.iter()).filter(|(_, row)| suits(row));
         let rows = rows.filter_map(|(tag, row)| Some((tag, (row, self.bindings(&row.generics, &row.result, wanted)?))));
         let rows: Vec<_> = rows.collect();
@@ -80,7 +94,8 @@ impl<'a> Generator<'a> {
 
     /// The second operand of `operator`, kept from zero most of the time if that would fault.
     pub(super) fn rarely_zero(&mut self, operator: &Builtin, operand: Expr) -> Expr {
-        let divides = matches!(operator.source, "$0 / $1" | "$0 % $1" | "mod($0, $1)") && operator.parameters[1] == Type::INT;
+        let divides =
+            matches!(operator.source, "$0 / $1" | "$0 % $1" | "mod($0, $1)") && operator.parameters[1] == Type::INT;
         match self.choices.weighted([4, 3, 1].into_iter()) {
             0 if divides => Expr::int(Some(self.int()).filter(|&divisor| divisor != 0).unwrap_or(3)),
             1 if divides => Expr::builtin("$0 | $1", &Type::INT, [operand, Expr::int(1)]),
@@ -91,9 +106,11 @@ impl<'a> Generator<'a> {
     /// A call of a function or method that gives `wanted`, or anything, and its type.
     pub(super) fn call(&mut self, wanted: Option<&Type>, waits: bool) -> Option<(Expr, Type)> {
         let callables = self.callables.iter().chain(&self.context.callables).filter(|own| own.waits == waits);
-        let callables = callables.filter_map(|own| Some((own.tag, (own, self.bindings(&own.generics, &own.result, wanted)?))));
+        let callables =
+            callables.filter_map(|own| Some((own.tag, (own, self.bindings(&own.generics, &own.result, wanted)?))));
         let callables: Vec<_> = callables.collect();
-        let (callable, bindings) = self.choices.pick_tagged(callables).map(|(own, bindings)| (own.clone(), bindings))?;
+        let (callable, bindings) =
+            self.choices.pick_tagged(callables).map(|(own, bindings)| (own.clone(), bindings))?;
         let slots = callable.parameters.iter().map(|slot| &slot.ty);
         let signature: Vec<_> = callable.receiver.iter().chain(slots).chain([&callable.result]).collect();
         let types = self.instantiate(&callable.generics, bindings, &signature)?;
@@ -117,7 +134,10 @@ impl<'a> Generator<'a> {
         if self.choices.one_in(2) {
             named.reverse();
         }
-        let slots = positional.iter().map(|slot| (None, slot)).chain(named.into_iter().map(|slot| (Some(slot.name.clone()), slot)));
+        let slots = positional
+            .iter()
+            .map(|slot| (None, slot))
+            .chain(named.into_iter().map(|slot| (Some(slot.name.clone()), slot)));
         slots.map(|(name, slot)| (name, value(self, &slot.ty.with(types)))).collect()
     }
 

@@ -6,6 +6,7 @@ use crate::choices::{Chooser, mix};
 use crate::language::builtins::BUILTINS;
 use crate::language::tree::{Block, Callee, Declaration, Expr, Function, Global, Kind, Slot};
 use crate::language::types::{Bound, Head, Type};
+use crate::language::value::Value;
 
 /// These add to the program, and give an expression that means nothing.
 pub(super) const DECLARATIONS: &[Production] = &[
@@ -17,7 +18,9 @@ pub(super) const DECLARATIONS: &[Production] = &[
     ("declaration: constant", 1, |g, _| done(g.constant())),
     ("declaration: struct", 5, |g, _| done(g.record(Kind::Struct, None, None))),
     ("declaration: class", 4, |g, _| done(g.record(Kind::Class, None, None))),
-    ("declaration: subclass", 14, |g, _| g.plain_type(Kind::Class).and_then(|base| done(g.record(Kind::Class, Some(base), None)))),
+    ("declaration: subclass", 14, |g, _| {
+        g.plain_type(Kind::Class).and_then(|base| done(g.record(Kind::Class, Some(base), None)))
+    }),
     ("declaration: interface", 3, |g, _| done(g.interface())),
     ("declaration: second implementation", 8, |g, _| {
         let (interface, kind) = (g.plain_type(Kind::Interface)?, g.choices.pick(&[Kind::Class, Kind::Struct]));
@@ -48,19 +51,30 @@ impl Generator<'_> {
         self.many("act", 1..=3, |g| {
             g.act(|g| {
                 let calls = |g: &mut Self| g.many("call", 0..=5, Self::any_call).into_iter().flatten().collect();
-                [g.many("statement", 0..=3, Self::definition), calls(g), g.statements(0..=6), calls(g), g.reports(0)].concat()
+                [g.many("statement", 0..=3, Self::definition), calls(g), g.statements(0..=6), calls(g), g.reports(0)]
+                    .concat()
             });
         });
     }
 
     pub(super) fn act(&mut self, make: impl FnOnce(&mut Self) -> Block) {
-        let (name, body) = (self.fresh_name("act"), self.at_top(|g| {
-            (g.context.result, g.context.can_wait, g.context.depth) = (Some(Type::UNIT), true, g.context.depth - 1);
-            Some(make(g))
-        }));
+        let (name, body) = (
+            self.fresh_name("act"),
+            self.at_top(|g| {
+                (g.context.result, g.context.can_wait, g.context.depth) = (Some(Type::UNIT), true, g.context.depth - 1);
+                Some(make(g))
+            }),
+        );
         self.program.acts.push(name.clone());
         let (generics, parameters) = Default::default();
-        self.program.functions.push(Function { keywords: "task", name, generics, parameters, result: Type::UNIT, body });
+        self.program.functions.push(Function {
+            keywords: "task",
+            name,
+            generics,
+            parameters,
+            result: Type::UNIT,
+            body,
+        });
     }
 
     /// The name of a type of this kind that is not generic.
@@ -85,16 +99,22 @@ impl Generator<'_> {
 
     fn constant(&mut self) {
         let is_scalar = |ty: &Type| [Type::INT, Type::FLOAT].contains(ty);
-        let operators: Vec<_> = BUILTINS.iter().filter(|row| row.infix().is_some() && row.parameters.iter().all(is_scalar)).collect();
+        let operators: Vec<_> =
+            BUILTINS.iter().filter(|row| row.infix().is_some() && row.parameters.iter().all(is_scalar)).collect();
         let operator = self.choices.pick(&operators);
-        let [a, b] = [0, 1].map(|side| self.literal(&operator.parameters[side]));
-        let b = if matches!(&b, Expr::Literal(value) if value.to_string() == "0") { Expr::int(1) } else { b };
-        self.add_global("const", operator.result.clone(), Expr::Builtin(operator, Vec::new(), vec![a, b]));
+        let operands = operator.parameters.iter().map(|ty| match self.scalar(ty) {
+            None | Some(Value::Int(0)) => Expr::int(1),
+            Some(value) => Expr::Literal(value),
+        });
+        let value = Expr::Builtin(operator, Vec::new(), operands.collect());
+        self.add_global("const", operator.result.clone(), value);
     }
 
     /// A value of each type parameter in sight, so that the code which gets these can make one.
     fn generic_slots(&mut self, prefix: &str) -> Vec<Slot> {
-        (0..self.context.generics.len()).map(|index| parameter(self.fresh_name(prefix), Head::Parameter(index).alone())).collect()
+        (0..self.context.generics.len())
+            .map(|index| parameter(self.fresh_name(prefix), Head::Parameter(index).alone()))
+            .collect()
     }
 
     fn signature(&mut self, keywords: &'static str, prefix: &str) -> Function {
@@ -131,8 +151,17 @@ impl Generator<'_> {
             (_, "mut fn") => Callee::Mutation,
             _ => Callee::Method,
         }(function.name.clone());
-        let (parameters, result, waits) = (function.parameters.clone(), function.result.clone(), function.keywords == "task");
-        Callable { tag: self.choices.tag(), callee, generics: self.context.generics.clone(), receiver, parameters, result, waits }
+        let (parameters, result, waits) =
+            (function.parameters.clone(), function.result.clone(), function.keywords == "task");
+        Callable {
+            tag: self.choices.tag(),
+            callee,
+            generics: self.context.generics.clone(),
+            receiver,
+            parameters,
+            result,
+            waits,
+        }
     }
 
     fn add_function(&mut self, function: Function) {
@@ -168,7 +197,8 @@ impl Generator<'_> {
         let (mut function, level) = (self.signature(keywords, "f"), self.fresh_name("p"));
         function.parameters.insert(0, parameter(level.clone(), Type::INT));
         self.define(&mut function, |g, function| {
-            let with_level = |source, number| Expr::builtin(source, &Type::INT, [Expr::name(&level), Expr::int(number)]);
+            let with_level =
+                |source, number| Expr::builtin(source, &Type::INT, [Expr::name(&level), Expr::int(number)]);
             let is_last = Expr::builtin("$0 == $1", &Type::INT, [with_level("$0 & $1", 3), Expr::int(0)]);
             let leave = Expr::Return(Some(g.deeper(|g| g.fitting(&function.result)).into()));
             let again = g.forward(Callee::Function(function.name.clone()), function, Some(with_level("$0 - $1", 1)), 1);
@@ -203,8 +233,9 @@ impl Generator<'_> {
                 g.bring_in_sight(Expr::name(&name), &ty, false);
                 Slot { name, ty, mutable, default }
             }));
-            if kind == Kind::Class && g.choices.one_in(3) && fields.iter().all(|field| !field.name.starts_with("next")) {
-                let default = Some(Expr::Literal(None::<i64>.into()));
+            if kind == Kind::Class && g.choices.one_in(3) && fields.iter().all(|field| !field.name.starts_with("next"))
+            {
+                let default = Some(Expr::Literal(Value::NONE));
                 fields.push(Slot { name: g.fresh_name("next"), ty: own.clone().optional(), mutable: true, default });
             }
             fields
@@ -220,24 +251,30 @@ impl Generator<'_> {
         inherited.dedup_by(|a, b| a.name == b.name);
         let fields = base.as_ref().map_or(Vec::new(), |base| self.program.declaration(base).fields.clone());
         let fields = self.fields(&own, kind, fields);
-        let declaration = Declaration { name, kind, base: base.clone(), interface, fields: fields.clone(), ..Default::default() };
+        let declaration =
+            Declaration { name, kind, base: base.clone(), interface, fields: fields.clone(), ..Default::default() };
         let (position, is_class) = (self.make_usable(declaration), kind == Kind::Class);
         let enter = |g: &mut Self, changes: bool| {
             g.bring_in_sight(Expr::name("self"), &own, changes && !is_class);
-            fields.iter().for_each(|own| g.bring_in_sight(Expr::Member(own.name.clone()), &own.ty, changes && own.mutable));
+            fields
+                .iter()
+                .for_each(|own| g.bring_in_sight(Expr::Member(own.name.clone()), &own.ty, changes && own.mutable));
             g.context.in_mut_fn = changes && !is_class;
         };
         for mut method in inherited {
             self.part("method", |g| {
                 if method.body.is_none() || g.choices.one_in(2) {
                     if base.is_some() {
-                        method.keywords = if method.keywords.ends_with("task") { "override task" } else { "override fn" };
+                        method.keywords =
+                            if method.keywords.ends_with("task") { "override task" } else { "override fn" };
                     }
                     g.scoped(|g| {
                         enter(g, is_class);
                         g.define(&mut method, |g, method| {
                             let base = base.clone().filter(|_| g.choices.one_in(2));
-                            base.map(|base| g.forward(Callee::Super(base, method.name.clone()), method, None, 0)).into_iter().collect()
+                            base.map(|base| g.forward(Callee::Super(base, method.name.clone()), method, None, 0))
+                                .into_iter()
+                                .collect()
                         });
                     });
                     g.program.types[position].methods.push(method);
@@ -245,12 +282,22 @@ impl Generator<'_> {
             });
         }
         self.many("method", 0..=2, |g| {
-            let keywords = g.choices.pick(&["fn", if is_class { "fn" } else { "mut fn" }, if is_class { "task" } else { "mut fn" }]);
+            let keywords = g.choices.pick(&[
+                "fn",
+                if is_class { "fn" } else { "mut fn" },
+                if is_class { "task" } else { "mut fn" },
+            ]);
             g.method(position, &own, keywords, |g| enter(g, is_class || keywords == "mut fn"));
         });
         if is_class && self.choices.one_in(4) {
             // An `init` that could build its own class would seldom end.
-            let report = Expr::Interpolation(fields.iter().filter(|own| self.meets(&own.ty, &Bound::Shown)).map(|own| Expr::Member(own.name.clone())).collect());
+            let report = Expr::Interpolation(
+                fields
+                    .iter()
+                    .filter(|own| self.meets(&own.ty, &Bound::Shown))
+                    .map(|own| Expr::Member(own.name.clone()))
+                    .collect(),
+            );
             self.program.types[position].init = Some(vec![Expr::builtin("print($0)", &Type::TEXT, [report])]);
         }
     }
@@ -280,7 +327,12 @@ impl Generator<'_> {
             (g.callable(&method, Some(Type::declared(&name))), method)
         });
         let (callables, methods): (Vec<_>, _) = members.into_iter().unzip();
-        self.program.types.push(Declaration { name: name.clone(), kind: Kind::Interface, methods, ..Default::default() });
+        self.program.types.push(Declaration {
+            name: name.clone(),
+            kind: Kind::Interface,
+            methods,
+            ..Default::default()
+        });
         self.part("implementation", |g| g.record(Kind::Class, None, Some(name.clone())));
         self.usable_types.push((self.choices.tag(), name));
         self.callables.extend(callables);
@@ -299,6 +351,8 @@ impl Generator<'_> {
             (g.fresh_name("V"), fields)
         });
         let position = self.make_usable(Declaration { name, kind: Kind::Enum, variants, ..Default::default() });
-        self.many("method", 0..=1, |g| g.method(position, &own, "fn", |g| g.bring_in_sight(Expr::name("self"), &own, false)));
+        self.many("method", 0..=1, |g| {
+            g.method(position, &own, "fn", |g| g.bring_in_sight(Expr::name("self"), &own, false))
+        });
     }
 }

@@ -36,7 +36,8 @@ pub(super) const EXACT: &[Production] = &[
     ("expression: &&", 8, |g, ty| (*ty == Type::BOOL).then(|| Expr::And(g.exact(ty).into(), g.exact(ty).into()))),
     ("expression: ||", 8, |g, ty| (*ty == Type::BOOL).then(|| Expr::Or(g.exact(ty).into(), g.exact(ty).into()))),
     ("expression: comparison with a variable", 8, |g, ty| {
-        let (variable, of) = (*ty == Type::BOOL).then(|| g.place(|of, _| !of.arguments.is_empty() || matches!(of.head, Head::Declared(_))))??;
+        let (variable, of) = (*ty == Type::BOOL)
+            .then(|| g.place(|of, _| !of.arguments.is_empty() || matches!(of.head, Head::Declared(_))))??;
         g.meets(&of, &Bound::Eq).then(|| Expr::builtin("$0 == $1", &of, [variable, g.exact(&of)]))
     }),
     ("expression: is", 5, |g, ty| {
@@ -54,7 +55,9 @@ pub(super) const FITTING: &[Production] = &[
     ("fitting: value as an optional", 12, |g, ty| {
         (ty.head == Head::Optional).then(|| g.fitting(&ty.arguments[0]).convert(Conversion::ToOptional))
     }),
-    ("fitting: int as a float", 3, |g, ty| (*ty == Type::FLOAT).then_some(g.read(&Type::INT)?.convert(Conversion::ToFloat))),
+    ("fitting: int as a float", 3, |g, ty| {
+        (*ty == Type::FLOAT).then_some(g.read(&Type::INT)?.convert(Conversion::ToFloat))
+    }),
     ("fitting: int? as a float?", 12, |g, ty| {
         let wrapped = (*ty == Type::FLOAT.optional()).then(|| g.exact(&Type::INT.optional()))?;
         Some(g.ascribed(&Type::INT.optional(), wrapped).convert(Conversion::ToOptionalFloat))
@@ -73,7 +76,9 @@ pub(super) const FITTING: &[Production] = &[
     }),
     ("fitting: lambda without types", 8, |g, ty| (ty.head == Head::Function).then(|| g.lambda(ty, false))),
     ("fitting: bare variant", 6, |g, ty| match matches!(ty.head, Head::Declared(_)).then(|| g.literal(ty))? {
-        Expr::Call(Callee::Variant(ty, name, _), _, fields) => Some(Expr::Call(Callee::Variant(ty, name, true), Vec::new(), fields)),
+        Expr::Call(Callee::Variant(ty, name, _), _, fields) => {
+            Some(Expr::Call(Callee::Variant(ty, name, true), Vec::new(), fields))
+        }
         _ => None,
     }),
     ("fitting: if", 2, |g, ty| (g.context.depth > 0).then(|| g.deeper(|g| g.conditional(ty, Generator::fitting)))),
@@ -167,7 +172,10 @@ impl<'a> Generator<'a> {
             g.bring_in_sight(narrowed, narrow, false);
             g.block(ty, Self::exact)
         });
-        Expr::Do(vec![Expr::bind(&name, Some(wide), value), Expr::If(vec![(None, test)], then, self.block(ty, Self::exact))])
+        Expr::Do(vec![
+            Expr::bind(&name, Some(wide), value),
+            Expr::If(vec![(None, test)], then, self.block(ty, Self::exact)),
+        ])
     }
 
     fn narrowing(&mut self, ty: &Type) -> Expr {
@@ -179,6 +187,8 @@ impl<'a> Generator<'a> {
 
     fn narrowing_to_class(&mut self, ty: &Type) -> Option<Expr> {
         let (above, below) = self.related_classes()?;
-        Some(self.narrowed_branches(ty, above, &below, |object| [Expr::Is(object.clone().into(), below.to_string()), object]))
+        Some(self.narrowed_branches(ty, above, &below, |object| {
+            [Expr::Is(object.clone().into(), below.to_string()), object]
+        }))
     }
 }

@@ -4,15 +4,46 @@ use std::rc::Rc;
 
 use super::Generator;
 use crate::choices::Chooser;
-use crate::language::builtins::Builtin;
+use crate::language::builtins::{Builtin, HIDDEN_FLOAT, HIDDEN_INT};
 use crate::language::tree::{Callee, Conversion, Expr, Kind, Lambda};
 use crate::language::types::{Head, Type};
 use crate::language::value::Value;
 
-const INTS: [i64; 18] =
-    [-1, -2, -7, 10, 16, 63, 64, 65, 255, 1000, 1 << 31, (1 << 31) - 1, -(1 << 31), 1 << 32, (1 << 53) + 1, i64::MAX, i64::MAX - 1, i64::MIN];
-const FLOATS: [f64; 13] =
-    [-0.0, 0.1, -1.0, -2.5, 1e-310, 1e21, 16_777_217.0, 3.5e38, 9.3e18, f64::MAX, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+const INTS: [i64; 18] = [
+    -1,
+    -2,
+    -7,
+    10,
+    16,
+    63,
+    64,
+    65,
+    255,
+    1000,
+    1 << 31,
+    (1 << 31) - 1,
+    -(1 << 31),
+    1 << 32,
+    (1 << 53) + 1,
+    i64::MAX,
+    i64::MAX - 1,
+    i64::MIN,
+];
+const FLOATS: [f64; 13] = [
+    -0.0,
+    0.1,
+    -1.0,
+    -2.5,
+    1e-310,
+    1e21,
+    16_777_217.0,
+    3.5e38,
+    9.3e18,
+    f64::MAX,
+    f64::INFINITY,
+    f64::NEG_INFINITY,
+    f64::NAN,
+];
 const TEXTS: [&str; 9] = ["a", "", "bc", "12", " é ", "-7", "😀ß", "a\"b\\", "the quick brown fox jumps"];
 
 impl Generator<'_> {
@@ -40,7 +71,14 @@ impl Generator<'_> {
     pub(super) fn literal(&mut self, ty: &Type) -> Expr {
         let (inner, counts) = (&ty.arguments[..], if self.context.depth == 0 { 1..=2 } else { 1..=4 });
         match &ty.head {
-            Head::Int | Head::Float | Head::Bool | Head::Text => Expr::Literal(self.scalar(ty).unwrap_or(Value::UNIT)),
+            Head::Int | Head::Float | Head::Bool | Head::Text => {
+                let plain = Expr::Literal(self.scalar(ty).unwrap_or(Value::UNIT));
+                match ty.head {
+                    Head::Int if self.choices.one_in(4) => Expr::Builtin(&HIDDEN_INT, Vec::new(), vec![plain]),
+                    Head::Float if self.choices.one_in(4) => Expr::Builtin(&HIDDEN_FLOAT, Vec::new(), vec![plain]),
+                    _ => plain,
+                }
+            }
             Head::Vector(kind) => {
                 let source = format!("{kind}({})", ["$0", "$1", "$2", "$3"][..kind.lanes].join(", "));
                 let lanes = (0..kind.lanes).map(|_| self.exact(&kind.lane())).collect();
@@ -102,7 +140,8 @@ impl Generator<'_> {
             }
             Kind::Enum => {
                 let mut variants = declaration.variants.clone();
-                variants.retain(|(_, fields)| self.context.depth > 0 || fields.iter().all(|own| own.ty.head != ty.head));
+                variants
+                    .retain(|(_, fields)| self.context.depth > 0 || fields.iter().all(|own| own.ty.head != ty.head));
                 let (variant, fields) = self.choices.pick(&variants);
                 (Callee::Variant(name.to_owned(), variant, false), fields)
             }
@@ -124,7 +163,8 @@ impl Generator<'_> {
     /// Makes the context that of code which runs apart from its surroundings, and may `return` a `result`.
     pub(super) fn enter_closure(&mut self, result: Option<&Type>) {
         let context = &mut self.context;
-        (context.result, context.in_loop, context.can_wait, context.states) = (result.cloned(), false, false, Vec::new());
+        (context.result, context.in_loop, context.can_wait, context.states) =
+            (result.cloned(), false, false, Vec::new());
         if context.in_mut_fn {
             context.variables.retain(|variable| match &variable.expr {
                 Expr::Name(name) => name != "self",

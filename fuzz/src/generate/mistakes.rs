@@ -36,12 +36,17 @@ const MISTAKES: &[Mistake] = &[
     ("mistake: missing arm", |g| {
         g.variable(|ty, _| *ty == Type::INT).map(|name| format!("match {name} {{ 0 => print(0), 1..=9 => print(1) }}"))
     }),
-    ("mistake: statement without effect", |g| g.variable(|ty, _| *ty == Type::INT).map(|name| format!("{name} + 1; print(1)"))),
-    ("mistake: break outside a loop", |g| (!g.context.in_loop && g.context.in_lambda).then(|| "if frame() > 0 { break }".to_owned())),
+    ("mistake: statement without effect", |g| {
+        g.variable(|ty, _| *ty == Type::INT).map(|name| format!("{name} + 1; print(1)"))
+    }),
+    ("mistake: break outside a loop", |g| {
+        (!g.context.in_loop && g.context.in_lambda).then(|| "if frame() > 0 { break }".to_owned())
+    }),
     ("mistake: wait in a lambda", |g| g.context.in_lambda.then(|| "wait(1)".to_owned())),
     ("mistake: hidden wait", |g| g.context.can_wait.then(|| "print((wait(1), 2))".to_owned())),
     ("mistake: unmet bound", |g| {
-        g.variable(|ty, _| matches!(ty.head, Head::Float | Head::List | Head::Function)).map(|name| format!("print([{name}: 1])"))
+        g.variable(|ty, _| matches!(ty.head, Head::Float | Head::List | Head::Function))
+            .map(|name| format!("print([{name}: 1])"))
     }),
 ];
 
@@ -53,7 +58,8 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 
 /// `source` with a comment that expects an error on the line of its mistake.
 pub(super) fn marked(source: &str) -> String {
-    let mark = |line: &str| format!("{}{}\n", line.replace(MARK, ""), if line.contains(MARK) { "    // error:" } else { "" });
+    let mark =
+        |line: &str| format!("{}{}\n", line.replace(MARK, ""), if line.contains(MARK) { "    // error:" } else { "" });
     source.lines().chain(["", STRANGER]).map(mark).collect()
 }
 
@@ -62,7 +68,9 @@ impl Generator<'_> {
     fn variable(&mut self, suits: fn(&Type, bool) -> bool) -> Option<String> {
         let names = self.context.variables.iter().filter_map(|variable| match &variable.expr {
             // The counter of a `while` is a `var`, which the generator only pretends that it cannot assign.
-            Expr::Name(name) if !name.starts_with('n') && suits(&variable.ty, variable.is_assignable) => Some((variable.tag, name)),
+            Expr::Name(name) if !name.starts_with('n') && suits(&variable.ty, variable.is_assignable) => {
+                Some((variable.tag, name))
+            }
             _ => None,
         });
         self.choices.pick_tagged(names).cloned()
@@ -80,7 +88,8 @@ impl Generator<'_> {
     }
 
     pub(super) fn mistaken_statement(&mut self) -> Option<Expr> {
-        let (name, make) = (self.owes_mistake && self.choices.one_in(if self.context.in_lambda { 2 } else { 12 })).then(|| self.choices.pick(MISTAKES))?;
+        let (name, make) = (self.owes_mistake && self.choices.one_in(if self.context.in_lambda { 2 } else { 12 }))
+            .then(|| self.choices.pick(MISTAKES))?;
         make(self).map(|source| self.plant(name, &source))
     }
 

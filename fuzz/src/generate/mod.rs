@@ -69,6 +69,10 @@ struct Generator<'a> {
     globals: Vec<Variable>,
     context: Context,
     cast: world::Cast,
+    /// Unless it is 0, it picks half the productions for this program to do without, so that the rest meet more often.
+    taste: u64,
+    /// Whether the program keeps to a few types, for the same reason.
+    is_narrow: bool,
     names: usize,
     /// Whether the program is still to get its one mistake.
     owes_mistake: bool,
@@ -90,7 +94,7 @@ pub fn world(choices: &mut Choices) -> (String, Coverage) {
     let mut generator = Generator::new(choices);
     generator.declarations(3);
     generator.world();
-    (format!("// flags: --fuel 20000 --frames 10\n{}", print::source(&generator.program, None)), generator.coverage)
+    (format!("// flags: --fuel 20000 --frames 12\n{}", print::source(&generator.program, None)), generator.coverage)
 }
 
 /// A program with one mistake, and a comment that expects an error on its line.
@@ -121,7 +125,22 @@ impl<'a> Generator<'a> {
     fn new(choices: &'a mut Choices) -> Self {
         let (coverage, program, usable_types, favourite_types, callables, globals) = Default::default();
         let (context, cast, names, owes_mistake) = Default::default();
-        Self { choices, coverage, program, usable_types, favourite_types, callables, globals, context, cast, names, owes_mistake }
+        let (taste, is_narrow) = (if choices.one_in(4) { 0 } else { choices.bits() }, choices.one_in(2));
+        Self {
+            choices,
+            coverage,
+            program,
+            usable_types,
+            favourite_types,
+            callables,
+            globals,
+            context,
+            cast,
+            taste,
+            is_narrow,
+            names,
+            owes_mistake,
+        }
     }
 
     fn fresh_name(&mut self, prefix: &str) -> String {
@@ -129,9 +148,18 @@ impl<'a> Generator<'a> {
         format!("{prefix}{}", self.names)
     }
 
+    /// The position of one of `weights`, among the first two and those that this program has a taste for.
+    fn weighted_to_taste(&mut self, weights: impl ExactSizeIterator<Item = u64> + Clone) -> usize {
+        let (taste, count) = (self.taste, weights.len() as u64);
+        let is_liked =
+            move |position: usize| position < 2 || taste == 0 || mix(taste, count << 8 | position as u64) >> 63 == 0;
+        self.choices
+            .weighted(weights.enumerate().map(move |(position, weight)| if is_liked(position) { weight } else { 0 }))
+    }
+
     /// Tries one of `productions`, at random.
     fn produce(&mut self, productions: &[Production], ty: &Type) -> Option<Expr> {
-        let (name, _, make) = productions[self.choices.weighted(productions.iter().map(|production| production.1))];
+        let (name, _, make) = productions[self.weighted_to_taste(productions.iter().map(|production| production.1))];
         make(self, ty).inspect(|_| self.coverage.count(name))
     }
 

@@ -35,7 +35,9 @@ const SHAPES: &[Shape] = &[
         let (name, fields) = g.choices.pick(&variants);
         Some(Pattern::Variant(name, fields.iter().map(|field| g.pattern(field)).collect()))
     }),
-    ("pattern: class", |g, ty| g.class_below(ty).map(|below| Pattern::Instance(g.declare(&below, false), below.to_string()))),
+    ("pattern: class", |g, ty| {
+        g.class_below(ty).map(|below| Pattern::Instance(g.declare(&below, false), below.to_string()))
+    }),
 ];
 
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
@@ -47,7 +49,9 @@ impl<'a> Generator<'a> {
     pub(super) fn variants(&self, ty: &Type) -> Vec<(String, Vec<Type>)> {
         let Head::Declared(name) = &ty.head else { return Vec::new() };
         let variants = self.program.declaration(name).variants.iter();
-        variants.map(|(name, fields)| (name.clone(), fields.iter().map(|own| own.ty.with(&ty.arguments)).collect())).collect()
+        variants
+            .map(|(name, fields)| (name.clone(), fields.iter().map(|own| own.ty.with(&ty.arguments)).collect()))
+            .collect()
     }
 
     /// A pattern that fits every value, and names it where it can.
@@ -66,12 +70,15 @@ impl<'a> Generator<'a> {
     fn selective_pattern(&mut self, ty: &Type) -> Pattern {
         let first = self.choices.below(SHAPES.len());
         let mut shapes = SHAPES.iter().cycle().skip(first).take(SHAPES.len());
-        shapes.find_map(|(name, make)| make(self, ty).inspect(|_| self.coverage.count(name))).unwrap_or_else(|| self.catch_all(ty))
+        shapes
+            .find_map(|(name, make)| make(self, ty).inspect(|_| self.coverage.count(name)))
+            .unwrap_or_else(|| self.catch_all(ty))
     }
 
     pub(super) fn matching(&mut self, ty: &Type, value: Maker<'a>) -> Expr {
         let is_enum = |g: &Self, name: &str| g.program.declaration(name).kind == Kind::Enum;
-        let of = self.choices.one_in(3).then(|| self.declared_type(is_enum)).flatten().unwrap_or_else(|| self.any_type());
+        let of =
+            self.choices.one_in(3).then(|| self.declared_type(is_enum)).flatten().unwrap_or_else(|| self.any_type());
         let subject = self.exact(&of);
         let arm = |g: &mut Self, may_guard: bool, pattern: &dyn Fn(&mut Self) -> Pattern| {
             g.scoped(|g| {

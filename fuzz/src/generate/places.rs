@@ -76,7 +76,8 @@ impl Generator<'_> {
         let mut found = Vec::new();
         for (position, variable) in self.context.variables.iter().enumerate() {
             let paths = self.paths_into(variable.tag, &variable.ty, variable.is_assignable).into_iter();
-            let paths = paths.filter(|path| suits(&path.ty, path.is_assignable) && (is_bold || !path.steps.iter().any(is_risky)));
+            let paths = paths
+                .filter(|path| suits(&path.ty, path.is_assignable) && (is_bold || !path.steps.iter().any(is_risky)));
             found.extend(paths.map(|path| (path.tag, (position, path))));
         }
         let (position, path) = self.choices.pick_tagged(found)?;
@@ -90,7 +91,8 @@ impl Generator<'_> {
 
     pub(super) fn part_of_temporary(&mut self, wanted: &Type) -> Option<Expr> {
         let whole = self.any_type();
-        let paths = self.paths_into(0, &whole, false).into_iter().filter(|path| path.ty == *wanted && !path.steps.is_empty());
+        let paths =
+            self.paths_into(0, &whole, false).into_iter().filter(|path| path.ty == *wanted && !path.steps.is_empty());
         let path = self.choices.pick_tagged(paths.map(|path| (path.tag, path)))?;
         let root = self.exact(&whole);
         Some(self.follow(root, path))

@@ -9,10 +9,11 @@ use crate::language::types::{Head, Type};
 
 pub(super) const STATEMENTS: &[Production] = &[
     ("statement: print", 10, |g, _| Some(Expr::builtin("print($0)", &Type::INT, [g.shown()]))),
-    ("statement: assignment", 14, |g, _| g.assignment()),
     ("statement: update", 16, |g, _| g.update()),
+    ("statement: assignment", 14, |g, _| g.assignment()),
     ("statement: change of a collection", 6, |g, unit| {
-        g.builtin_among(Some(unit), |row| row.source.starts_with("$0.") && row.result == Type::UNIT).map(|(call, _)| call)
+        g.builtin_among(Some(unit), |row| row.source.starts_with("$0.") && row.result == Type::UNIT)
+            .map(|(call, _)| call)
     }),
     ("statement: let", 14, |g, _| Some(g.definition())),
     ("statement: let of a built-in", 6, |g, _| g.deeper(|g| g.builtin(None)).map(|result| g.keep(result))),
@@ -119,13 +120,16 @@ impl<'a> Generator<'a> {
     }
 
     fn update(&mut self) -> Option<Expr> {
-        let updates = |ty: &Type| matches!(ty.head, Head::Int | Head::Float | Head::Text | Head::Vector(_) | Head::List);
+        let updates =
+            |ty: &Type| matches!(ty.head, Head::Int | Head::Float | Head::Text | Head::Vector(_) | Head::List);
         let (place, ty) = self.place(|ty, changes| changes && updates(ty))?;
         let bindings = |row: &Builtin| {
             let mut bindings = vec![None; row.generics.len()];
-            let keeps_type = row.infix().is_some() && row.parameters[0] == row.result && row.result.bind(&ty, &mut bindings);
+            let keeps_type =
+                row.infix().is_some() && row.parameters[0] == row.result && row.result.bind(&ty, &mut bindings);
             let bindings: Vec<_> = bindings.into_iter().flatten().collect();
-            (keeps_type && bindings.iter().zip(&row.generics).all(|(ty, bound)| self.meets(ty, bound))).then_some(bindings)
+            (keeps_type && bindings.iter().zip(&row.generics).all(|(ty, bound)| self.meets(ty, bound)))
+                .then_some(bindings)
         };
         let operators: Vec<_> = BUILTINS.iter().filter_map(|row| Some((row, bindings(row)?))).collect();
         let (operator, types) = self.choices.pick(&operators);
@@ -162,7 +166,8 @@ impl<'a> Generator<'a> {
 
     /// The loop whose checks of range the back ends most want to drop.
     fn indexed_loop(&mut self) -> Option<Expr> {
-        let lists = self.context.variables.iter().filter(|own| own.ty.head == Head::List && matches!(own.expr, Expr::Name(_)));
+        let lists =
+            self.context.variables.iter().filter(|own| own.ty.head == Head::List && matches!(own.expr, Expr::Name(_)));
         let list = self.choices.pick_tagged(lists.map(|own| (own.tag, own)))?.clone();
         let to = Expr::builtin("$0.len()", &list.ty, [list.expr.clone()]);
         let (from, inclusive) = (Expr::int(self.choices.pick(&[0, 0, 0, 0, 1, -1])), self.choices.one_in(10));

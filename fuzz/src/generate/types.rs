@@ -9,8 +9,11 @@ impl Generator<'_> {
     /// Any type, and often one that is in use already, so that values flow from one place to another.
     pub(super) fn any_type(&mut self) -> Type {
         self.part("type", |g| {
-            let used = match g.choices.weighted([4, 3, 3].into_iter()) {
+            let used = match g.choices.weighted(if g.is_narrow { [0, 4, 2, 1, 4] } else { [4, 3, 3, 0, 0] }.into_iter())
+            {
                 0 => None,
+                3 => Some(Head::List.of([Type::INT])),
+                4 => Some(Type::INT),
                 1 => g.choices.pick_tagged(g.context.variables.iter().map(|own| (own.tag, &own.ty))).cloned(),
                 _ => g.choices.pick_tagged(g.favourite_types.iter().cloned()),
             };
@@ -85,7 +88,8 @@ impl Generator<'_> {
             Bound::FloatVector => Head::Vector(self.choices.pick(&Vector::OF_FLOATS)).alone(),
             Bound::IntVector => Head::Vector(self.choices.pick(&Vector::OF_INTS)).alone(),
             Bound::Interface(name) => {
-                let meets = |g: &Self, other: &str| g.program.is_subtype(other, name) && g.meets(&Type::declared(other), bound);
+                let meets =
+                    |g: &Self, other: &str| g.program.is_subtype(other, name) && g.meets(&Type::declared(other), bound);
                 self.declared_type(meets).unwrap_or_else(|| Type::declared(name))
             }
             _ => Some(self.any_type()).filter(|ty| self.meets(ty, bound)).unwrap_or(Type::INT),

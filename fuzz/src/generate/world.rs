@@ -27,8 +27,14 @@ fn tired(where: string) -> bool {
 }";
 
 /// Each hook, and whether it may wait.
-const HOOKS: [(&str, bool); 6] =
-    [("create", true), ("update", false), ("destroy", false), ("start", true), ("late_update", false), ("fixed_update", false)];
+const HOOKS: [(&str, bool); 6] = [
+    ("create", true),
+    ("update", false),
+    ("destroy", false),
+    ("start", true),
+    ("late_update", false),
+    ("fixed_update", false),
+];
 const STATE_HOOKS: [(&str, bool); 4] = [("enter", true), ("exit", false), ("update", false), ("late_update", false)];
 
 /// A statement of the world: its name, its weight, its source and a letter for each operand. In the source, `#C`, `#M`
@@ -43,13 +49,23 @@ const EFFECTS: &[Effect] = &[
     ("world: spawn", 4, "crowd.push(spawn { $0 })", "c"),
     ("world: spawn a child", 3, "crowd.push(spawn (name: \"child\", parent: $0) { $1 })", "ec"),
     ("world: spawn a prefab", 2, "crowd.push(spawn Kit { $0 })", "c"),
-    ("world: spawn an unknown prefab", 2, "do {\n    let kits = [Kit, Variation]\n    crowd.push(spawn kits[$0 & 1] { $1 })\n}", "ic"),
+    (
+        "world: spawn an unknown prefab",
+        2,
+        "do {\n    let kits = [Kit, Variation]\n    crowd.push(spawn kits[$0 & 1] { $1 })\n}",
+        "ic",
+    ),
     ("world: destroy", 3, "$0.destroy()", "e"),
     ("world: add", 3, "if let target = $0.parent() ?? find(\"first\") && !target.has<#C>() { target.add(#C()) }", "e"),
     ("world: remove", 3, "print($0.remove<#C>())", "e"),
     ("world: set_enabled", 2, "$0.set_enabled($1)", "eb"),
     ("world: set_parent", 2, "$0.set_parent($1)", "ee"),
-    ("world: look around", 3, "print(($0.children(), find(\"child\"), first<#C>()?.state_name(), $1.get_all<#C>()))", "ee"),
+    (
+        "world: look around",
+        3,
+        "print(($0.children(), find(\"child\"), first<#C>()?.state_name(), $1.get_all<#C>()))",
+        "ee",
+    ),
     ("world: get", 4, "if let other = $0.get<#C>() $1", "eO"),
     ("world: all", 3, "for other in all<#C>() $0", "L"),
     ("world: query", 2, "for (other, _) in query<#C, Extra>() $0", "L"),
@@ -114,14 +130,16 @@ impl Generator<'_> {
         self.program.world.push(Expr::verbatim("prefab Kit { $0 }\n\nprefab Variation : Kit { $1 }", entries));
         self.act(|g| {
             let first = Expr::verbatim("crowd.push(spawn (name: \"first\") { Extra(), $0 })", [g.operand('c', 0)]);
-            let others = g.many("spawn", 0..=3, |g| Expr::verbatim("crowd.push(spawn { $0 })", [g.operand('c', 0)]));
-            [vec![first], others, g.many("job", 0..=2, |g| Expr::verbatim("jobs.push(bg $0)", [g.operand('G', 0)]))].concat()
+            let others = g.many("spawn", 0..=6, |g| Expr::verbatim("crowd.push(spawn { $0 })", [g.operand('c', 0)]));
+            [vec![first], others, g.many("job", 0..=4, |g| Expr::verbatim("jobs.push(bg $0)", [g.operand('G', 0)]))]
+                .concat()
         });
-        self.many("act", 0..=2, |g| g.act(|g| g.statements(1..=6)));
+        self.many("act", 0..=5, |g| g.act(|g| g.statements(1..=4)));
     }
 
     fn outline(&mut self, earlier: &[Component]) -> Component {
-        let mut other = |times| (!earlier.is_empty() && self.choices.one_in(times)).then(|| self.choices.below(earlier.len()));
+        let mut other =
+            |times| (!earlier.is_empty() && self.choices.one_in(times)).then(|| self.choices.below(earlier.len()));
         let (base, sibling) = (other(4), other(3));
         let mut component = base.map_or(Component { sibling, ..Component::default() }, |base| earlier[base].clone());
         (component.tag, component.name, component.base) = (self.choices.tag(), self.fresh_name("P"), base);
@@ -151,7 +169,13 @@ impl Generator<'_> {
         }
         (self.context.in_component, self.context.states) = (true, own.states.clone());
         let mut hooks = HOOKS.to_vec();
-        hooks.extend(own.fields.iter().any(|field| field.0 == "heat").then_some(("changed(heat)", true)).filter(|_| own.base.is_none()));
+        hooks.extend(
+            own.fields
+                .iter()
+                .any(|field| field.0 == "heat")
+                .then_some(("changed(heat)", true))
+                .filter(|_| own.base.is_none()),
+        );
         let mut events = base.events;
         members.extend(self.events(&own.name, &hooks, &mut events));
         self.cast.components[position].events = events;
@@ -188,7 +212,7 @@ impl Generator<'_> {
     /// Some of `hooks`, and some handlers. Those that are among `known` override, and the rest join them.
     fn events(&mut self, owner: &str, hooks: &[(&str, bool)], known: &mut Vec<String>) -> Vec<Expr> {
         let mut made = Vec::new();
-        let events = self.many("event", 1..=4, |g| {
+        let events = self.many("event", 0..=7, |g| {
             let message = g.choices.one_in(3).then(|| g.message());
             let (event, can_wait) = message.as_ref().map_or_else(|| g.choices.pick(hooks), |(name, _)| (name, true));
             if made.iter().any(|earlier| earlier == event) {
@@ -201,9 +225,11 @@ impl Generator<'_> {
             body.extend(g.nested(|g| {
                 (g.context.result, g.context.can_wait) = (Some(Type::UNIT), can_wait);
                 message.iter().for_each(|(_, ty)| g.bring_in_sight(Expr::name("got.load"), ty, false));
-                g.statements(0..=4)
+                let first = g.globals.len();
+                [g.statements(0..=4), g.reports(first)].concat()
             }));
-            let (prefix, name) = (if overrides { "override " } else { "" }, if message.is_some() { "(got)" } else { "" });
+            let (prefix, name) =
+                (if overrides { "override " } else { "" }, if message.is_some() { "(got)" } else { "" });
             Some(Expr::verbatim(format!("{prefix}on {event}{name} $0"), [Expr::Braces(body)]))
         });
         known.extend(made);
@@ -220,13 +246,16 @@ impl Generator<'_> {
 
     /// Half the time, a statement of the world, if there is one.
     pub(super) fn effect(&mut self) -> Option<Expr> {
-        if self.cast.components.is_empty() || !self.choices.one_in(2) {
+        if self.cast.components.is_empty() || self.choices.below(3) == 0 {
             return None;
         }
-        let (name, _, source, letters) = EFFECTS[self.choices.weighted(EFFECTS.iter().map(|effect| effect.1))];
+        let (name, _, source, letters) = EFFECTS[self.weighted_to_taste(EFFECTS.iter().map(|effect| effect.1))];
         let context = &self.context;
         let holds_block = letters.contains(char::is_uppercase);
-        if letters.contains('w') && !context.can_wait || source.contains("#S") && context.states.is_empty() || holds_block && context.depth < 2 {
+        if letters.contains('w') && !context.can_wait
+            || source.contains("#S") && context.states.is_empty()
+            || holds_block && context.depth < 2
+        {
             return None;
         }
         let (component, state) = (self.any_component(), self.choices.below(self.context.states.len().max(1)));
@@ -269,8 +298,11 @@ impl Generator<'_> {
     fn entries(&mut self) -> String {
         let first = self.any_component();
         let field = self.cast.components[first].fields.first().cloned().filter(|_| self.choices.one_in(2));
-        let mut argument = field.and_then(|(name, ty)| Some(format!("{name}: {}", print::expr(&Expr::Literal(self.scalar(&ty)?)))));
+        let mut argument =
+            field.and_then(|(name, ty)| Some(format!("{name}: {}", print::expr(&Expr::Literal(self.scalar(&ty)?)))));
         let chain = std::iter::successors(Some(first), |&position| self.cast.components[position].sibling);
-        listed(chain.map(|position| format!("{}({})", self.cast.components[position].name, argument.take().unwrap_or_default())))
+        listed(chain.map(|position| {
+            format!("{}({})", self.cast.components[position].name, argument.take().unwrap_or_default())
+        }))
     }
 }

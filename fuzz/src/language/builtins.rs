@@ -20,7 +20,8 @@ pub struct Builtin {
 impl Builtin {
     /// The built-in with this source, whose first operand may be a `first`.
     pub fn find(source: &str, first: &Type) -> &'static Self {
-        let takes = |row: &Self| row.parameters.first().is_none_or(|own| own.bind(first, &mut vec![None; row.generics.len()]));
+        let takes =
+            |row: &Self| row.parameters.first().is_none_or(|own| own.bind(first, &mut vec![None; row.generics.len()]));
         BUILTINS.iter().find(|row| row.source == source && takes(row)).expect("there is such a built-in")
     }
 
@@ -84,6 +85,9 @@ builtins! { run;
     "min($0, $1)" "(float, float) -> float" |a, b| ordered(a.float(), b.float())[0];
     "max($0, $1)" "(float, float) -> float" |a, b| ordered(a.float(), b.float())[1];
 
+    "$0 ^ $1" "(bool, bool) -> bool" |a, b| a != b;
+    "$0 | $1" "(bool, bool) -> bool" |a, b| a.bool() | b.bool();
+    "$0 & $1" "(bool, bool) -> bool" |a, b| a.bool() & b.bool();
     "!$0" "(bool) -> bool" |a| !a.bool();
     "$0 == $1" "(int, int) -> bool" |a, b| a == b;
     "$0 != $1" "(int, int) -> bool" |a, b| a != b;
@@ -123,6 +127,7 @@ builtins! { run;
     "$0 / $1" "(W, int) -> W" |a, b| lanewise(a, b, divide)?;
 
     "$0 + $1" "(string, string) -> string" |a, b| [a.text(), b.text()].concat();
+    "$0.replace(\"a\", $1)" "(string, string) -> string" |text, new| text.text().replace('a', new.text());
     "$0.len()" "(string) -> int" |text| text.text().chars().count();
     "$0.upper()" "(string) -> string" |text| text.text().to_uppercase();
     "$0.trim()" "(string) -> string" |text| text.text().trim();
@@ -189,6 +194,9 @@ builtins! { run;
 // The generator uses these only where it asks for them.
 pub static WAIT: Builtin = special("wait_frames(1)", |_, _| Ok(Value::UNIT));
 pub static FAULT: Builtin = special("fault(\"stop\")", |_, _| Err(Leave::Fault));
+/// These two keep a number from the optimiser, which would otherwise leave little for the back ends to compute.
+pub static HIDDEN_INT: Builtin = special("($0 + random_int(0, 0))", |_, operands| Ok(operands[0].clone()));
+pub static HIDDEN_FLOAT: Builtin = special("($0 * time_scale())", |_, operands| Ok(operands[0].clone()));
 pub static IS_PRESENT: Builtin = special("$0 != none", |_, operands| Ok(operands[0].present().is_some().into()));
 
 const fn special(source: &'static str, run: fn(&mut Evaluator, &[Value]) -> Outcome) -> Builtin {

@@ -23,9 +23,13 @@ impl<'a> Evaluator<'a> {
         let mut given = self.arguments(arguments, scope)?;
         let (function, receiver) = match callee {
             Callee::Function(name) => (self.function(name), None),
-            Callee::Method(name) | Callee::Mutation(name) => (self.method_of(&given[0].1, name), Some(given.remove(0).1)),
+            Callee::Method(name) | Callee::Mutation(name) => {
+                (self.method_of(&given[0].1, name), Some(given.remove(0).1))
+            }
             Callee::Super(class, name) => (self.method(class, name), Some(self.evaluate(&Expr::name("self"), scope)?)),
-            Callee::Value => return self.apply(&given.remove(0).1, given.into_iter().map(|(_, value)| value).collect()),
+            Callee::Value => {
+                return self.apply(&given.remove(0).1, given.into_iter().map(|(_, value)| value).collect());
+            }
             Callee::Construct(name) => return self.construct(name, given),
             Callee::With => {
                 let Value::Record(mut record) = given.remove(0).1 else { unreachable!("only a struct has `with`") };
@@ -36,7 +40,9 @@ impl<'a> Evaluator<'a> {
                 let variants = &self.program.declaration(ty).variants;
                 let position = variants.iter().position(|own| own.0 == *name).expect("the variant is declared");
                 let fields = self.fill(&variants[position].1, given)?;
-                return Ok(Value::Record(Record { ty: ty.clone(), variant: Some((position, name.clone())), fields }.into()));
+                return Ok(Value::Record(
+                    Record { ty: ty.clone(), variant: Some((position, name.clone())), fields }.into(),
+                ));
             }
         };
         Ok(self.invoke(function, receiver, given)?.0)

@@ -118,7 +118,9 @@ impl Evaluator<'_> {
                 (builtin.run)(self, &operands)?
             }
             Expr::Call(callee, _, arguments) => self.call(callee, arguments, scope)?,
-            Expr::BoundMethod(object, name) => Value::Function(name.clone(), Some(self.evaluate(object, scope)?.into())),
+            Expr::BoundMethod(object, name) => {
+                Value::Function(name.clone(), Some(self.evaluate(object, scope)?.into()))
+            }
             Expr::Lambda(lambda) => Value::Closure(Rc::clone(lambda), scope.clone()),
             Expr::And(a, b) => (self.evaluate(a, scope)?.bool() && self.evaluate(b, scope)?.bool()).into(),
             Expr::Or(a, b) => (self.evaluate(a, scope)?.bool() || self.evaluate(b, scope)?.bool()).into(),

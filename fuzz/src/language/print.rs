@@ -10,9 +10,10 @@ const BREAK: &str = "\u{1}";
 
 /// The source of `program`, with the comments by which a script test expects `prediction`.
 pub fn source(program: &Program, prediction: Option<&Prediction>) -> String {
-    let globals = program.globals.iter().map(|global| {
-        format!("{} {}: {} = {}", global.keyword, global.name, global.ty, expr(&global.value))
-    });
+    let globals = program
+        .globals
+        .iter()
+        .map(|global| format!("{} {}: {} = {}", global.keyword, global.name, global.ty, expr(&global.value)));
     let acts = program.acts.iter().enumerate().map(|(position, act)| {
         let faults = prediction.is_some_and(|prediction| prediction.faults[position]);
         format!("(bg {{ {act}() }}).join(){}", if faults { "    // fault:" } else { "" })
@@ -31,7 +32,11 @@ pub fn source(program: &Program, prediction: Option<&Prediction>) -> String {
 
 fn braces(lines: impl IntoIterator<Item = String>) -> String {
     let inner: String = lines.into_iter().flat_map(|line| [BREAK.to_owned(), line]).collect();
-    if inner.is_empty() { "{}".to_owned() } else { format!("{{{}{BREAK}}}", inner.replace(BREAK, &format!("{BREAK}    "))) }
+    if inner.is_empty() {
+        "{}".to_owned()
+    } else {
+        format!("{{{}{BREAK}}}", inner.replace(BREAK, &format!("{BREAK}    ")))
+    }
 }
 
 fn block(statements: &[Expr]) -> String {
@@ -159,7 +164,9 @@ pub fn expr(whole: &Expr) -> String {
         }
         Expr::Convert(_, inner) => expr(inner),
         // `f(a < b, c > (d))` would read as a generic call.
-        Expr::Builtin(builtin, _, operands) if builtin.infix() == Some("<") => format!("({})", fill("$0 < $1", operands)),
+        Expr::Builtin(builtin, _, operands) if builtin.infix() == Some("<") => {
+            format!("({})", fill("$0 < $1", operands))
+        }
         Expr::Builtin(builtin, types, operands) => fill(&builtin.source.replace("$T", &listed(types)), operands),
         Expr::Call(callee, types, arguments) => call(callee, &angled(types), arguments),
         Expr::Lambda(lambda) => {
@@ -174,7 +181,9 @@ pub fn expr(whole: &Expr) -> String {
         Expr::Is(value, class) => format!("{} is {class}", operand(value)),
         Expr::As(value, class) => format!("{} as {class}", operand(value)),
         Expr::If(tests, then, otherwise) if otherwise.is_empty() => format!("if {} {}", conditions(tests), block(then)),
-        Expr::If(tests, then, otherwise) => format!("if {} {} else {}", conditions(tests), block(then), block(otherwise)),
+        Expr::If(tests, then, otherwise) => {
+            format!("if {} {} else {}", conditions(tests), block(then), block(otherwise))
+        }
         Expr::Match(subject, arms) => format!("match {} {}", operand(subject), braces(arms.iter().map(arm))),
         Expr::Do(body) => format!("do {}", block(body)),
         Expr::Return(None) => "return".to_owned(),
@@ -205,7 +214,8 @@ fn annotation(ty: &Option<Type>) -> String {
 }
 
 fn call(callee: &Callee, types: &str, arguments: &[Argument]) -> String {
-    let argument = |(name, value): &Argument| name.as_ref().map_or(String::new(), |name| format!("{name}: ")) + &expr(value);
+    let argument =
+        |(name, value): &Argument| name.as_ref().map_or(String::new(), |name| format!("{name}: ")) + &expr(value);
     let from = |first: usize| listed(arguments[first..].iter().map(argument));
     match callee {
         Callee::Function(name) | Callee::Construct(name) => format!("{name}{types}({})", from(0)),

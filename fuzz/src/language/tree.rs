@@ -105,7 +105,12 @@ pub enum Expr {
     Return(Option<Box<Expr>>),
     Break,
     Continue,
-    Let { mutable: bool, pattern: Pattern, ty: Option<Type>, value: Box<Expr> },
+    Let {
+        mutable: bool,
+        pattern: Pattern,
+        ty: Option<Type>,
+        value: Box<Expr>,
+    },
     Assign(Box<Expr>, Assignment, Box<Expr>),
     While(Vec<Condition>, Block),
     For(Pattern, Box<Walk>, Block),

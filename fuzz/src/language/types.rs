@@ -162,7 +162,8 @@ impl Reader<'_> {
         } else if self.take("(") {
             Head::Tuple.of(self.types_until(")"))
         } else {
-            let letter = LETTERS.iter().position(|(letter, _)| self.take(letter)).expect("the signature is well formed");
+            let letter =
+                LETTERS.iter().position(|(letter, _)| self.take(letter)).expect("the signature is well formed");
             if !self.letters.contains(&letter) {
                 self.letters.push(letter);
             }

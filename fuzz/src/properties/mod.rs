@@ -1,13 +1,16 @@
 //! The properties. Each makes a file at random, and checks something of it that must hold for every such file.
 
-pub mod scripts;
+mod bundles;
+mod scripts;
+mod text;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, TestCaseError, TestError, TestRunner};
 
-use crate::choices::Cases;
-use crate::generate;
+use crate::choices::{Cases, Choices, seeded};
+use crate::{generate, models};
 
 /// Something that must hold for every file of some kind.
 pub struct Property {
@@ -32,6 +35,10 @@ pub const PROPERTIES: &[Property] = &[
     Property::of_scripts("programs", Cases(|choices| generate::core(choices).0.into())),
     Property::of_scripts("worlds", Cases(|choices| generate::world(choices).0.into())),
     Property::of_scripts("mistakes", Cases(|choices| generate::mistaken(choices).0.into())),
+    Property::of_scripts("collections", Cases(models::collections::generate)),
+    Property::of_scripts("entities", Cases(models::entities::generate)),
+    Property { name: "text", extension: "gam", cases: Cases(text::generate), check: text::check },
+    Property { name: "bundles", extension: "gamb", cases: Cases(bundles::generate), check: bundles::check },
 ];
 
 impl Property {
@@ -52,11 +59,17 @@ impl Property {
         })
     }
 
+    /// The file that `seed` gives.
+    pub fn case(&self, seed: u64) -> Vec<u8> {
+        self.cases.0(&mut Choices::from_seed(seed))
+    }
+
     /// Makes the case of `seed` and gives it to `check`. If that refuses it, shrinks it in up to `trials` more.
     pub fn try_seed(&self, seed: u64, trials: u32, check: impl Fn(&[u8]) -> Result<(), String>) -> Result<(), Failure> {
-        let (rng_seed, failure_persistence) = (RngSeed::Fixed(seed), None);
-        let config = Config { cases: 1, max_shrink_iters: trials, rng_seed, failure_persistence, ..Config::default() };
-        TestRunner::new(config).run(&self.cases, |file| check(&file).map_err(TestCaseError::fail)).map_err(|error| match error {
+        let config = Config { max_shrink_iters: trials, failure_persistence: None, ..seeded(seed) };
+        let mut runner = TestRunner::new(config);
+        let case = self.cases.new_tree(&mut runner).expect("a generator always gives a case");
+        runner.run_one(case, |file| check(&file).map_err(TestCaseError::fail)).map(drop).map_err(|error| match error {
             TestError::Fail(reason, file) => Failure { file, reason: reason.to_string() },
             TestError::Abort(reason) => Failure { file: Vec::new(), reason: reason.to_string() },
         })

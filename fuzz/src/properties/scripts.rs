@@ -24,7 +24,17 @@ fn lines_with(source: &str, comment: &str) -> Vec<u32> {
 
 pub fn check(source: &str) -> Result<(), String> {
     let mistakes = lines_with(source, "// error:");
-    if mistakes.is_empty() { runs_alike(source) } else { is_rejected_at(source, &mistakes) }
+    if !mistakes.is_empty() {
+        return is_rejected_at(source, &mistakes);
+    }
+    let (settings, frames) = flags(source);
+    runs_alike(source, &settings, frames, |run| meets_comments(source, run))
+}
+
+/// Compares the ways to run a script of which nothing is known but that it has no errors, and which may never end.
+pub fn runs_alike_briefly(source: &str) -> Result<(), String> {
+    let (settings, frames) = flags("--fuel 3000 --frames 3");
+    if source.contains("extern") { Ok(()) } else { runs_alike(source, &settings, frames, |_| Ok(())) }
 }
 
 fn is_rejected_at(source: &str, mistakes: &[u32]) -> Result<(), String> {
@@ -32,7 +42,11 @@ fn is_rejected_at(source: &str, mistakes: &[u32]) -> Result<(), String> {
     let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     let mut lines: Vec<_> = errors.map(|error| report.sources.position(error.span).line).collect();
     lines.dedup();
-    if lines == mistakes { Ok(()) } else { Err(format!("the errors are not on the lines {mistakes:?}\n{}", errors_of(&report))) }
+    if lines == mistakes {
+        Ok(())
+    } else {
+        Err(format!("the errors are not on the lines {mistakes:?}\n{}", errors_of(&report)))
+    }
 }
 
 fn errors_of(report: &gambol::Report) -> String {
@@ -43,9 +57,15 @@ pub fn compile(source: &str, optimise: bool) -> Result<Bundle, String> {
     ways::compile(source, optimise).map_err(|report| format!("it does not compile\n{}", errors_of(&report)))
 }
 
-fn runs_alike(source: &str) -> Result<(), String> {
-    let ((settings, frames), plain, optimised) = (flags(source), compile(source, false)?, compile(source, true)?);
-    let reloaded = Bundle::from_bytes(&optimised.to_bytes()).map_err(|error| format!("its bundle is refused: {error}"))?;
+fn runs_alike(
+    source: &str,
+    settings: &Settings,
+    frames: Option<u64>,
+    judge: impl Fn(&Transcript) -> Result<(), String>,
+) -> Result<(), String> {
+    let (plain, optimised) = (compile(source, false)?, compile(source, true)?);
+    let reloaded =
+        Bundle::from_bytes(&optimised.to_bytes()).map_err(|error| format!("its bundle is refused: {error}"))?;
     let run = |program: &gambol::Program, collector, fuel| {
         let mut settings = settings.clone();
         (settings.collector, settings.fuel) = (collector, fuel);
@@ -56,15 +76,21 @@ fn runs_alike(source: &str) -> Result<(), String> {
     };
     let (fuel, all_budgets) = (settings.fuel, &[FaultKind::Depth, FaultKind::Memory, FaultKind::Fuel][..]);
 
-    let reference = run(&ways::link(&plain, Backend::Interpreter, &settings)?, Collector::Paced, fuel);
-    meets_comments(source, &reference)?;
-    let (interpreter, jit) = (ways::link(&optimised, Backend::Interpreter, &settings)?, ways::link(&reloaded, Backend::Jit, &settings)?);
+    let reference = run(&ways::link(&plain, Backend::Interpreter, settings)?, Collector::Paced, fuel);
+    judge(&reference)?;
+    let (interpreter, jit) =
+        (ways::link(&optimised, Backend::Interpreter, settings)?, ways::link(&reloaded, Backend::Jit, settings)?);
     let interpreted = run(&interpreter, Collector::Paced, fuel);
-    meets_comments(source, &interpreted).map_err(|mismatch| format!("optimised: {mismatch}"))?;
+    judge(&interpreted).map_err(|mismatch| format!("optimised: {mismatch}"))?;
     agree("optimised", interpreted.clone(), &reference, all_budgets)?;
     agree("jit, from a bundle", run(&jit, Collector::Paced, fuel), &interpreted, UNEVEN_BUDGETS)?;
     for collector in [Collector::AtEveryAllocation, Collector::Interleaved] {
-        agree(&format!("interpreter, {collector:?}"), run(&interpreter, collector, fuel), &interpreted, UNEVEN_BUDGETS)?;
+        agree(
+            &format!("interpreter, {collector:?}"),
+            run(&interpreter, collector, fuel),
+            &interpreted,
+            UNEVEN_BUDGETS,
+        )?;
         agree(&format!("jit, {collector:?}"), run(&jit, collector, fuel), &interpreted, UNEVEN_BUDGETS)?;
     }
     for little in [3, 10, 40, 200] {
@@ -93,15 +119,20 @@ fn meets_comments(source: &str, run: &Transcript) -> Result<(), String> {
     if expected.is_empty() && marks.is_empty() {
         return Ok(());
     }
-    let printed = run.events().into_iter().filter_map(|event| if let Event::Printed(line) = event { Some(line) } else { None });
+    let printed =
+        run.events().into_iter().filter_map(|event| if let Event::Printed(line) = event { Some(line) } else { None });
     let printed: Vec<_> = printed.collect();
     let passes = |fault: &gambol::Fault, line: &u32| fault.trace.iter().any(|frame| frame.line == *line);
     if let Some(fault) = faults.iter().find(|fault| !marks.iter().any(|line| passes(fault, line))) {
         return Err(format!("unexpected {fault}"));
     }
-    let mut pairs = (0..printed.len().max(expected.len())).map(|at| (at + 1, printed.get(at).map(String::as_str), expected.get(at).copied()));
+    let mut pairs = (0..printed.len().max(expected.len()))
+        .map(|at| (at + 1, printed.get(at).map(String::as_str), expected.get(at).copied()));
     if let Some((number, got, wanted)) = pairs.find(|(_, got, wanted)| got != wanted) {
         return Err(format!("line {number} of the output is {got:?}, and should be {wanted:?}"));
     }
-    marks.iter().find(|line| !faults.iter().any(|fault| passes(fault, line))).map_or(Ok(()), |line| Err(format!("no fault at line {line}")))
+    marks
+        .iter()
+        .find(|line| !faults.iter().any(|fault| passes(fault, line)))
+        .map_or(Ok(()), |line| Err(format!("no fault at line {line}")))
 }

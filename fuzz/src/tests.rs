@@ -1,0 +1,68 @@
+//! Every property, for the same few seeds each time.
+
+use crate::{Coverage, Property};
+
+fn holds(name: &str, seeds: u64) {
+    let property = Property::named(name).unwrap();
+    for seed in 0..seeds {
+        if let Err(failure) = property.try_seed(seed, 1000, |file| property.check(file)) {
+            let file = String::from_utf8(failure.file).unwrap_or_default();
+            panic!(
+                "{}\n\n{file}\nto get this as a file: cargo run -p gambol-fuzz -- {name} --seed {seed}",
+                failure.reason
+            );
+        }
+    }
+}
+
+#[test]
+fn programs_do_what_the_evaluator_says_in_every_way() {
+    holds("programs", 80);
+}
+
+#[test]
+fn worlds_play_out_the_same_in_every_way() {
+    holds("worlds", 25);
+}
+
+#[test]
+fn a_mistake_is_reported_on_its_line_and_nowhere_else() {
+    holds("mistakes", 100);
+}
+
+#[test]
+fn lists_and_maps_match_their_models() {
+    holds("collections", 25);
+}
+
+#[test]
+fn the_entity_store_matches_its_model() {
+    holds("entities", 20);
+}
+
+#[test]
+fn no_text_upsets_the_tools() {
+    holds("text", 120);
+}
+
+#[test]
+fn a_tampered_bundle_is_refused_or_harmless() {
+    holds("bundles", 150);
+}
+
+#[test]
+fn the_generator_reaches_every_construct_and_instruction() {
+    assert_eq!(Coverage::measure(400, 40).gaps(), [""; 0]);
+}
+
+#[test]
+fn a_failing_program_shrinks_to_a_few_lines() {
+    let refuse =
+        |file: &[u8]| if String::from_utf8_lossy(file).contains("defer") { Err("defers".to_owned()) } else { Ok(()) };
+    let programs = Property::named("programs").unwrap();
+    let failures = (0..).filter_map(|seed| programs.try_seed(seed, 3000, refuse).err());
+    for failure in failures.take(3) {
+        let source = String::from_utf8(failure.file).unwrap();
+        assert!(source.contains("defer") && source.lines().count() <= 25, "{source}");
+    }
+}
