@@ -108,6 +108,18 @@ impl Choices {
         items.into_iter().max_by_key(|(tag, _)| mix(*tag, salt)).map(|(_, item)| item)
     }
 
+    /// What `make` makes, and then what it makes once an edit has simplified some of the same choices.
+    pub fn with_variation<T>(&mut self, make: fn(&mut Self) -> T) -> [T; 2] {
+        let original = self.part("original", make);
+        let mut varied = self.current.made.children.last().cloned().unwrap_or_default();
+        let mut position = self.below(varied.size());
+        let edit = self.below(4);
+        if let Some(node) = varied.nth(&mut position) {
+            _ = node.apply_edit(edit, true) || node.apply_edit(0, true);
+        }
+        [original, make(&mut Self::replaying(varied))]
+    }
+
     fn enter(&mut self, kind: &'static str) {
         let mut node = self.current.children.next().unwrap_or_default();
         node.kind = kind;
@@ -256,6 +268,10 @@ impl ValueTree for Shrinker {
 }
 
 impl Node {
+    fn size(&self) -> usize {
+        1 + self.children.iter().map(Self::size).sum::<usize>()
+    }
+
     fn nth(&mut self, skip: &mut usize) -> Option<&mut Self> {
         let Some(rest) = skip.checked_sub(1) else { return Some(self) };
         *skip = rest;

@@ -7,6 +7,7 @@ mod choices;
 mod corpus;
 mod coverage;
 mod generate;
+pub mod guided;
 mod language;
 mod models;
 mod properties;

@@ -41,6 +41,21 @@ fn the_entity_store_matches_its_model() {
 }
 
 #[test]
+fn the_collector_frees_nothing_that_is_held() {
+    holds("heap", 10);
+}
+
+#[test]
+fn saving_and_rolling_back_change_nothing_and_forging_does_no_harm() {
+    holds("saves", 12);
+}
+
+#[test]
+fn a_reload_migrates_or_is_refused_whole() {
+    holds("reloads", 15);
+}
+
+#[test]
 fn no_text_upsets_the_tools() {
     holds("text", 120);
 }

@@ -63,6 +63,11 @@ impl Transcript {
         self.0.lock().unwrap().clone()
     }
 
+    /// Forgets all but the first `count` events.
+    pub fn truncate(&self, count: usize) {
+        self.0.lock().unwrap().truncate(count);
+    }
+
     pub fn faults(&self) -> Vec<Fault> {
         self.events()
             .into_iter()

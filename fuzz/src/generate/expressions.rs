@@ -3,7 +3,7 @@
 //! An *exact* expression has that type wherever it stands. A *fitting* one may lean on the checker, which expects the
 //! type there: it may be `none`, an empty literal, or something that converts.
 
-use super::{Generator, Production};
+use super::{Context, Generator, Production};
 use crate::choices::Chooser;
 use crate::language::builtins::{FAULT, IS_PRESENT};
 use crate::language::tree::{Block, Callee, Condition, Conversion, Expr, Step};
@@ -75,7 +75,7 @@ pub(super) const FITTING: &[Production] = &[
         (ty.head == Head::Tuple).then(|| Expr::Tuple(ty.arguments.iter().map(|part| g.fitting(part)).collect()))
     }),
     ("fitting: lambda without types", 8, |g, ty| (ty.head == Head::Function).then(|| g.lambda(ty, false))),
-    ("fitting: bare variant", 6, |g, ty| match matches!(ty.head, Head::Declared(_)).then(|| g.literal(ty))? {
+    ("fitting: bare variant", 6, |g, ty| match (!g.variants(ty).is_empty()).then(|| g.deeper(|g| g.literal(ty)))? {
         Expr::Call(Callee::Variant(ty, name, _), _, fields) => {
             Some(Expr::Call(Callee::Variant(ty, name, true), Vec::new(), fields))
         }
@@ -88,11 +88,17 @@ pub(super) const FITTING: &[Production] = &[
 impl<'a> Generator<'a> {
     /// Runs `make` one level down, inside an expression, where nothing may wait.
     pub(super) fn deeper<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = (self.context.depth, self.context.can_wait);
-        (self.context.depth, self.context.can_wait) = (outer.0.saturating_sub(1), false);
+        let Context { depth, overdraft, can_wait, .. } = self.context;
+        self.context.overdraft += usize::from(depth == 0);
+        (self.context.depth, self.context.can_wait) = (depth.saturating_sub(1), false);
         let made = make(self);
-        (self.context.depth, self.context.can_wait) = outer;
+        (self.context.depth, self.context.overdraft, self.context.can_wait) = (depth, overdraft, can_wait);
         made
+    }
+
+    /// Whether only the smallest values may be made, lest their parts go on for ever.
+    pub(super) fn is_overdrawn(&self) -> bool {
+        self.context.overdraft > 2
     }
 
     pub(super) fn exact(&mut self, ty: &Type) -> Expr {
@@ -103,6 +109,9 @@ impl<'a> Generator<'a> {
     }
 
     pub(super) fn fitting(&mut self, ty: &Type) -> Expr {
+        if self.is_overdrawn() {
+            return self.exact(ty);
+        }
         self.part("fitting", |g| g.misfit().or_else(|| g.produce(FITTING, ty)).unwrap_or_else(|| g.exact(ty)))
     }
 

@@ -85,7 +85,9 @@ impl Generator<'_> {
                 Expr::Builtin(Builtin::find(&source, &kind.lane()), Vec::new(), lanes)
             }
             Head::Optional => {
-                let value = if self.choices.one_in(4) || self.holds_class(&inner[0]) && !self.choices.one_in(2) {
+                let value = if self.choices.one_in(4)
+                    || self.holds_class(&inner[0]) && (self.is_overdrawn() || !self.choices.one_in(2))
+                {
                     Expr::Literal(Value::NONE)
                 } else {
                     self.exact(&inner[0]).convert(Conversion::ToOptional)

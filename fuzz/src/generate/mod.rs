@@ -55,7 +55,10 @@ struct Context {
     can_wait: bool,
     /// The states that `goto` may name.
     states: Vec<String>,
+    /// How many more levels code may nest.
     depth: usize,
+    /// How many levels it has nested all the same, since a value needs its parts.
+    overdraft: usize,
 }
 
 struct Generator<'a> {

@@ -71,7 +71,7 @@ impl Generator<'_> {
     /// Something stored, of which `suits` accepts the type and whether it can be changed.
     pub(super) fn place(&mut self, suits: impl Fn(&Type, bool) -> bool) -> Option<(Expr, Type)> {
         // Paths that can fault are taken less often, or few programs would reach their end.
-        let is_bold = self.choices.one_in(4);
+        let is_bold = !self.is_overdrawn() && self.choices.one_in(4);
         let is_risky = |step: &Step<Type>| matches!(step, Step::Force | Step::Index(Type { head: Head::Map, .. }));
         let mut found = Vec::new();
         for (position, variable) in self.context.variables.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 pub mod collections;
 pub mod entities;
+pub mod heap;
 
 /// A script under construction.
 #[derive(Default)]

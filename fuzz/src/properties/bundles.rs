@@ -186,3 +186,27 @@ pub fn check(bytes: &[u8]) -> Result<(), String> {
     });
     compiled.agrees_with(&interpreted, UNEVEN_BUDGETS).map_err(|difference| format!("jit: {difference}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use gambol_bytecode::{Instr, Literal};
+
+    use super::*;
+
+    #[test]
+    fn a_task_that_pauses_without_a_wait_faults() {
+        let compiled = ways::compile("task main() { wait(1); print(1) }", true).unwrap();
+        let mut unit = bundle::decode(&compiled.to_bytes()).unwrap();
+        let blocks = unit.functions.values_mut().iter_mut().flat_map(|function| function.blocks.values_mut());
+        for step in blocks.flat_map(|block| &mut block.steps) {
+            if let Instr::CallImport { results, import, .. } = &step.instr
+                && unit.imports[*import].name.starts_with("wait")
+            {
+                step.instr = Instr::Const { dst: results[0], value: Literal::Bool(true) };
+            }
+        }
+        let (forged, settings) = (Bundle::from_bytes(&bundle::encode(&unit)).unwrap(), Settings::default());
+        let run = Transcript::of(&ways::link(&forged, Backend::Auto, &settings).unwrap(), &settings, Some(1));
+        assert_eq!(run.faults()[0].message, "this task has paused without waiting for exactly one thing");
+    }
+}

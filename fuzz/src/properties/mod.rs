@@ -1,6 +1,7 @@
 //! The properties. Each makes a file at random, and checks something of it that must hold for every such file.
 
 mod bundles;
+mod saves;
 mod scripts;
 mod text;
 
@@ -37,6 +38,9 @@ pub const PROPERTIES: &[Property] = &[
     Property::of_scripts("mistakes", Cases(|choices| generate::mistaken(choices).0.into())),
     Property::of_scripts("collections", Cases(models::collections::generate)),
     Property::of_scripts("entities", Cases(models::entities::generate)),
+    Property::of_scripts("heap", Cases(models::heap::generate)),
+    Property { name: "saves", extension: "gam", cases: Cases(saves::generate), check: saves::check },
+    Property { name: "reloads", extension: "txt", cases: Cases(saves::generate_reload), check: saves::check_reload },
     Property { name: "text", extension: "gam", cases: Cases(text::generate), check: text::check },
     Property { name: "bundles", extension: "gamb", cases: Cases(bundles::generate), check: bundles::check },
 ];

@@ -99,12 +99,12 @@ pub fn mutated(text: &str, choices: &mut Choices) -> String {
 
 /// All of `text` at first. Shrinking then leaves out lines, and whole declarations.
 fn without_some_lines(text: &str, choices: &mut Choices) -> String {
-    let mut keeps = |choices: &mut Choices| choices.weighted([0, 1].into_iter()) == 1;
+    let keeps = |choices: &mut Choices| choices.weighted([0, 1].into_iter()) == 1;
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let declarations = lines.chunk_by(|_, next| next.starts_with([' ', '}', '\n']));
     let kept = declarations.flat_map(|lines| {
         choices.part("declaration", |choices| {
-            lines.iter().filter(|_| choices.part("line", &mut keeps)).copied().collect::<Vec<_>>()
+            lines.iter().filter(|_| choices.part("line", keeps)).copied().collect::<Vec<_>>()
         })
     });
     kept.collect()

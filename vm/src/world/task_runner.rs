@@ -196,10 +196,24 @@ impl Machine {
                 }
                 // SAFETY: the result is a nullable frame.
                 let frame = unsafe { Ref::from_word(frame[0]) };
-                machine.task_mut(task).frame = frame;
+                let record = machine.task_mut(task);
+                record.frame = frame;
+                if frame.is_some() && record.is_waiting == record.first_branch.is_some() {
+                    machine.excuse_pause(task)?;
+                }
                 Ok(frame.is_some())
             },
         )
+    }
+
+    /// A record that pauses waits for just one thing, unless it is being cancelled. The compiler sees to that, but the
+    /// verifier cannot, and a bundle that broke the rule would leave a task that nothing ever ends.
+    #[cold]
+    fn excuse_pause(&mut self, task: Index) -> Outcome {
+        if self.world.tasks[self.root_of(task)].is_cancelled {
+            return Ok(());
+        }
+        Err(self.fault("this task has paused without waiting for exactly one thing"))
     }
 
     /// # Safety
