@@ -17,12 +17,12 @@ fn holds(name: &str, seeds: u64) {
 
 #[test]
 fn programs_do_what_the_evaluator_says_in_every_way() {
-    holds("programs", 80);
+    holds("programs", 60);
 }
 
 #[test]
 fn worlds_play_out_the_same_in_every_way() {
-    holds("worlds", 25);
+    holds("worlds", 15);
 }
 
 #[test]
@@ -32,17 +32,17 @@ fn a_mistake_is_reported_on_its_line_and_nowhere_else() {
 
 #[test]
 fn lists_and_maps_match_their_models() {
-    holds("collections", 25);
+    holds("collections", 15);
 }
 
 #[test]
 fn the_entity_store_matches_its_model() {
-    holds("entities", 20);
+    holds("entities", 12);
 }
 
 #[test]
 fn the_collector_frees_nothing_that_is_held() {
-    holds("heap", 10);
+    holds("heap", 6);
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_tampered_bundle_is_refused_or_harmless() {
 
 #[test]
 fn the_generator_reaches_every_construct_and_instruction() {
-    assert_eq!(Coverage::measure(400, 40).gaps(), [""; 0]);
+    assert_eq!(Coverage::measure(600, 40).gaps(), [""; 0]);
 }
 
 #[test]

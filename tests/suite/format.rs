@@ -39,6 +39,7 @@ fn spaces_follow_the_role_of_each_token() {
         "f(| a,b |a|b,||0,task|x|{ },[ : ],(1 ,),(2,3,))",
         "f(|a, b| a | b, || 0, task |x| { }, [:], (1,), (2, 3))",
     );
+    check_body("f(7 . 0, t . 0 . 1)", "f(7. 0, t.0.1)");
     check_body("if(a){return(b)}else{x.match (1)}", "if (a) { return (b) } else { x.match(1) }");
     check_body("match n{1|2=>a,-3..0=>b,}", "match n { 1 | 2 => a, -3..0 => b }");
     check_body("print( \"{ a+b }  x\" )", "print(\"{ a+b }  x\")");

@@ -42,7 +42,8 @@ pub fn print(pieces: &[Piece]) -> Page {
             _ => inside + usize::from(previous.is_some_and(|previous| continues(previous, piece))),
         };
         let mut may_be_blank = previous.is_some_and(|previous| !matches!(previous.role, Role::Open(_)));
-        let mut is_spaced = previous.is_some_and(|previous| is_spaced(previous, piece));
+        let mut is_spaced =
+            previous.is_some_and(|previous| is_spaced(previous, piece)) || would_be_a_float(&pieces[..=index]);
         for comment in &piece.comments {
             let line_ends = comment.line_ends.max(std::mem::take(&mut owed_line_ends));
             match lines.last_mut().filter(|_| line_ends == 0) {
@@ -114,6 +115,13 @@ fn continues(previous: &Piece, piece: &Piece) -> bool {
         || matches!(previous.role, Role::Infix | Role::Link | Role::Colon | Role::Close(Group::Bars))
         || (previous.kind == Kind::Comma && previous.parent.is_none())
         || (previous.kind == Kind::And && previous.role == Role::Keyword)
+}
+
+/// Whether the last pieces are `1. 0`, which is a part of a number, and not the `1.0` that it would be without its space.
+fn would_be_a_float(pieces: &[Piece]) -> bool {
+    let is_number = |piece: &Piece| piece.text.starts_with(|first: char| first.is_ascii_digit());
+    matches!(pieces, [.., before, whole, dot, part]
+        if is_number(whole) && dot.text == "." && is_number(part) && before.role != Role::Link)
 }
 
 fn is_spaced(left: &Piece, right: &Piece) -> bool {

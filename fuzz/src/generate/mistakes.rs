@@ -77,25 +77,30 @@ impl Generator<'_> {
     }
 
     fn plant(&mut self, name: &str, source: &str) -> Expr {
-        self.owes_mistake = false;
+        self.owed_mistake = None;
         self.coverage.count(name);
         Expr::verbatim(format!("{MARK}{source}"), [])
     }
 
+    /// Picks one of [`MISTAKES`], or past their end, a misfit.
+    pub(super) fn owe_mistake(&mut self) {
+        self.owed_mistake = Some(self.choices.below(MISTAKES.len() + 4));
+    }
+
     /// Now and then, a value that does not fit where one is expected.
     pub(super) fn misfit(&mut self) -> Option<Expr> {
-        (self.owes_mistake && self.choices.one_in(400)).then(|| self.plant(MISFIT, "Stranger()"))
+        (self.owed_mistake? >= MISTAKES.len() && self.choices.one_in(15)).then(|| self.plant(MISFIT, "Stranger()"))
     }
 
     pub(super) fn mistaken_statement(&mut self) -> Option<Expr> {
-        let (name, make) = (self.owes_mistake && self.choices.one_in(if self.context.in_lambda { 2 } else { 12 }))
-            .then(|| self.choices.pick(MISTAKES))?;
-        make(self).map(|source| self.plant(name, &source))
+        let (name, make) = MISTAKES.get(self.owed_mistake?)?;
+        let source = self.choices.one_in(if self.context.in_lambda { 1 } else { 5 }).then(|| make(self))??;
+        Some(self.plant(name, &source))
     }
 
     /// Plants a mistake at the end, if there has been none so far.
     pub(super) fn settle_mistake(&mut self) {
-        if self.owes_mistake {
+        if self.owed_mistake.is_some() {
             self.act(|g| vec![g.plant(MISFIT, "let _: int = Stranger()")]);
         }
     }

@@ -77,8 +77,8 @@ struct Generator<'a> {
     /// Whether the program keeps to a few types, for the same reason.
     is_narrow: bool,
     names: usize,
-    /// Whether the program is still to get its one mistake.
-    owes_mistake: bool,
+    /// The kind of the one mistake that the program is still to get.
+    owed_mistake: Option<usize>,
 }
 
 /// A program of the core language, with comments that say what the evaluator expects of it.
@@ -103,7 +103,7 @@ pub fn world(choices: &mut Choices) -> (String, Coverage) {
 /// A program with one mistake, and a comment that expects an error on its line.
 pub fn mistaken(choices: &mut Choices) -> (String, Coverage) {
     let mut generator = Generator::new(choices);
-    generator.owes_mistake = true;
+    generator.owe_mistake();
     generator.declarations(6);
     generator.acts();
     generator.settle_mistake();
@@ -127,7 +127,7 @@ impl Chooser for Generator<'_> {
 impl<'a> Generator<'a> {
     fn new(choices: &'a mut Choices) -> Self {
         let (coverage, program, usable_types, favourite_types, callables, globals) = Default::default();
-        let (context, cast, names, owes_mistake) = Default::default();
+        let (context, cast, names, owed_mistake) = Default::default();
         let (taste, is_narrow) = (if choices.one_in(4) { 0 } else { choices.bits() }, choices.one_in(2));
         Self {
             choices,
@@ -142,7 +142,7 @@ impl<'a> Generator<'a> {
             taste,
             is_narrow,
             names,
-            owes_mistake,
+            owed_mistake,
         }
     }
 

@@ -14,6 +14,7 @@ pub fn flags(source: &str) -> (Settings, Option<u64>) {
     let number = |flag: &str| source.split_once(flag)?.1.split_whitespace().next()?.parse().ok();
     let mut settings = Settings::default();
     (settings.fuel, settings.max_memory, settings.check_invariants) = (number("--fuel "), 64 << 20, true);
+    settings.report_every_fault = true;
     (settings, number("--frames "))
 }
 
