@@ -26,9 +26,7 @@ const MISTAKES: &[Mistake] = &[
         g.variable(|ty, _| *ty != Type::BOOL).map(|name| format!("if {name} {{ print(1) }}"))
     }),
     ("mistake: call of no function", |g| g.variable(|ty, _| ty.head != Head::Function).map(|name| format!("{name}()"))),
-    ("mistake: too many arguments", |g| {
-        g.variable(|ty, _| ty.head == Head::Function).map(|name| format!("{name}(Stranger(), 1, 2, 3, 4)"))
-    }),
+    ("mistake: too many arguments", |g| g.variable(|_, _| true).map(|name| format!("print({name}, {name})"))),
     ("mistake: covariant list", |g| {
         let (above, below) = g.related_classes()?;
         Some(format!("let _: List<{above}> = List<{below}>()"))
@@ -39,10 +37,8 @@ const MISTAKES: &[Mistake] = &[
     ("mistake: statement without effect", |g| {
         g.variable(|ty, _| *ty == Type::INT).map(|name| format!("{name} + 1; print(1)"))
     }),
-    ("mistake: break outside a loop", |g| {
-        (!g.context.in_loop && g.context.in_lambda).then(|| "if frame() > 0 { break }".to_owned())
-    }),
-    ("mistake: wait in a lambda", |g| g.context.in_lambda.then(|| "wait(1)".to_owned())),
+    ("mistake: break out of a lambda", |_| Some("let _ = || { if frame() > 0 { break } }".to_owned())),
+    ("mistake: wait in a lambda", |_| Some("let _ = || { wait(1) }".to_owned())),
     ("mistake: hidden wait", |g| g.context.can_wait.then(|| "print((wait(1), 2))".to_owned())),
     ("mistake: unmet bound", |g| {
         g.variable(|ty, _| matches!(ty.head, Head::Float | Head::List | Head::Function))
@@ -94,7 +90,7 @@ impl Generator<'_> {
 
     pub(super) fn mistaken_statement(&mut self) -> Option<Expr> {
         let (name, make) = MISTAKES.get(self.owed_mistake?)?;
-        let source = self.choices.one_in(if self.context.in_lambda { 1 } else { 5 }).then(|| make(self))??;
+        let source = self.choices.one_in(5).then(|| make(self))??;
         Some(self.plant(name, &source))
     }
 
