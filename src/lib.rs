@@ -38,6 +38,8 @@
 #![warn(missing_docs)]
 
 mod bundle;
+#[cfg(feature = "compiler")]
+mod console;
 mod executable;
 mod files;
 mod headless;
@@ -62,9 +64,11 @@ pub use gambol_vm::host::{
     Quat, Spawn, Task, Value, lend,
 };
 pub use gambol_vm::{Collector, Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
-pub use gambol_vm::{ForeignSnapshot, LoadError, Migrated, SaveError, Snapshot};
+pub use gambol_vm::{ForeignSnapshot, HostItem, LoadError, Migrated, SaveError, Snapshot};
 
 pub use self::bundle::{Bundle, BundleError};
+#[cfg(feature = "compiler")]
+pub use self::console::{Console, ConsoleError, Suggestions};
 pub use self::headless::Headless;
 pub use self::host::{Host, HostModule, HostType, ProgramError};
 pub use self::outline::Outline;

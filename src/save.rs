@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use gambol_vm::{LoadError, Migrated, Output, Settings, World};
+use gambol_vm::{HostItem, LoadError, Migrated, Output, Settings, World};
 
 use crate::{Program, files};
 
@@ -17,7 +17,23 @@ impl Program {
         settings: &Settings,
         output: impl Output + 'static,
     ) -> Result<(World, Migrated), LoadError> {
-        World::from_save(self.into(), save, settings, Box::new(output))
+        self.load_with(
+            save,
+            settings,
+            output,
+            |_, _| Err("only the host can load that, through `load_with`".to_owned()),
+        )
+    }
+
+    /// Makes a world from what [`World::save_with`] gave. `hook` is as for [`World::load_with`].
+    pub fn load_with(
+        &self,
+        save: &[u8],
+        settings: &Settings,
+        output: impl Output + 'static,
+        mut hook: impl FnMut(&mut HostItem, &[u8]) -> Result<(), String>,
+    ) -> Result<(World, Migrated), LoadError> {
+        World::from_save(self.into(), settings, Box::new(output), save, &mut hook)
     }
 }
 

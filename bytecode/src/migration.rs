@@ -42,6 +42,10 @@ pub struct Rename {
 /// Stands for the owner of a slot in a [`Rename`].
 pub const SHARED: &str = "#shared";
 
+/// How the names of the globals start whose initial expressions are statements typed at a console. Only a reload starts
+/// one, so loading a save does not run them again.
+pub const STATEMENTS: &str = "#statements";
+
 /// Something that has named fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Record {

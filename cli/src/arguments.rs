@@ -30,6 +30,8 @@ pub enum Command {
     Fmt(Fmt),
     /// Serve an editor, on standard input and output
     Lsp(Lsp),
+    /// Open a prompt into a live world
+    Console(Prompt),
     /// List components, exported fields, messages and prefabs
     Inspect(Inspect),
 }
@@ -59,6 +61,22 @@ pub struct Run {
     /// Run in real time, and move the world to the new code whenever its source is saved
     #[arg(long)]
     pub watch: bool,
+    #[command(flatten)]
+    pub world: WorldFlags,
+    #[command(flatten)]
+    pub compiler: CompilerFlags,
+}
+
+#[derive(Args)]
+pub struct Prompt {
+    /// A `.gam` file or a package folder [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// Spawn the entities of this scene before `main` runs
+    #[arg(long, value_name = "FILE.json")]
+    pub scene: Option<PathBuf>,
+    /// Start from a save, in place of the globals, the scene and `main`
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
     #[command(flatten)]
     pub world: WorldFlags,
     #[command(flatten)]

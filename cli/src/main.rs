@@ -39,6 +39,7 @@ fn main() {
         Command::Test(arguments) => commands::test(&arguments),
         Command::Fmt(arguments) => commands::format(&arguments),
         Command::Lsp(_) => commands::lsp(),
+        Command::Console(arguments) => commands::prompt(&arguments),
         Command::Inspect(arguments) => commands::inspect(&arguments),
     };
     outcome.err().unwrap_or(Status::Success).exit()

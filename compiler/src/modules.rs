@@ -173,7 +173,8 @@ impl Loader<'_> {
 
     fn add(&mut self, path: String, file: FileId, is_library: bool) {
         let Report { sources, diagnostics } = &mut *self.report;
-        let mut ast = syntax::parse(file, sources[file].text(), &mut self.names, diagnostics);
+        let mut ast =
+            syntax::parse_module(file, sources[file].path(), sources[file].text(), &mut self.names, diagnostics);
         self.is_complete &= diagnostics.last().is_none_or(|last| last.code != Code::TooManyErrors);
         for imported in qualify_imports(self.modules, self.library, &path, &mut ast, &mut self.names) {
             self.want(imported);
@@ -190,6 +191,7 @@ pub(crate) fn qualify_imports(
     ast: &mut Ast,
     names: &mut Names,
 ) -> Vec<String> {
+    ast.package = modules.membership(importer).map(|membership| names.intern(membership.package));
     let mut paths = Vec::new();
     for item in &ast.items {
         let DeclarationKind::Import(import) = &mut ast.declarations[item.index()].kind else { continue };

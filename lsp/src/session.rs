@@ -70,7 +70,7 @@ impl Session {
 
     pub fn start(&mut self) {
         if self.can_watch {
-            let options = json!({ "watchers": [{ "globPattern": "**/*.gam" }, { "globPattern": "**/gambol.toml" }] });
+            let options = json!({ "watchers": [{ "globPattern": "**/*.gam" }, { "globPattern": "**/*.cues" }, { "globPattern": "**/gambol.toml" }] });
             let method = "workspace/didChangeWatchedFiles".to_owned();
             let watch = Registration { id: method.clone(), method, register_options: Some(options) };
             // Nothing depends on the answer, since the disk is looked at anyway, so the worker does not wait for it.

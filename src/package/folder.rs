@@ -8,6 +8,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 
 use gambol_compiler::source::normalised;
+use gambol_compiler::syntax::CUES_EXTENSION;
 
 use super::manifest;
 
@@ -41,7 +42,7 @@ pub fn module_name(relative: &Path) -> String {
 }
 
 pub fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == EXTENSION)
+    path.extension().is_some_and(|extension| extension == EXTENSION || extension == CUES_EXTENSION)
 }
 
 /// The names in `folder`, in order. Hidden ones, such as `.git` and editors' lock files, are left out.

@@ -5,6 +5,8 @@ use std::{fs, io};
 
 use gambol_compiler::diagnostics::{Code, Report};
 
+use gambol_compiler::syntax::cues_name;
+
 use super::{File, Owner, Package, read_source, report_on_path, shown};
 
 /// A file that formatting changes.
@@ -24,6 +26,7 @@ impl Package {
             true => self.entry.as_ref() == Some(module),
             false => file.owner == Owner::Package,
         });
+        let files = files.filter(|(_, file)| cues_name(&shown(&file.path)).is_none());
         files.filter_map(|(_, file)| format(file).transpose()).collect()
     }
 }

@@ -5,6 +5,7 @@ mod format;
 mod manifest;
 mod mods;
 mod open;
+mod prompts;
 mod ship;
 
 use std::borrow::Cow;
@@ -18,6 +19,7 @@ use gambol_compiler::source::Span;
 use gambol_compiler::{Membership, ModuleFile, Modules, Options};
 
 pub use self::format::Reformatted;
+pub(crate) use self::prompts::prompt_module;
 use crate::Bundle;
 
 /// The module in which a package folder has its `main`.
@@ -54,6 +56,7 @@ enum Owner {
     Host,
     Dependency,
     Mod,
+    Console,
 }
 
 /// A compiled package.
@@ -138,7 +141,7 @@ impl Modules for Package {
 
     fn roots(&self) -> Vec<String> {
         let is_root = |&(name, file): &(&String, &File)| match file.owner {
-            Owner::Mod => true,
+            Owner::Mod | Owner::Console => true,
             _ if self.follows_entry => Some(name) == self.entry.as_ref(),
             owner => owner != Owner::Dependency,
         };

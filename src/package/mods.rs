@@ -84,7 +84,7 @@ impl Package {
         let is_mod = match self.files.get(module)?.owner {
             Owner::Mod => true,
             Owner::Dependency => false,
-            Owner::Package | Owner::Host => return None,
+            Owner::Package | Owner::Host | Owner::Console => return None,
         };
         let package = module.split('.').next()?;
         let grants = self.grants.get(package).map(Vec::as_slice).or(is_mod.then_some(&[]));

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use gambol_compiler::diagnostics::{Code, Diagnostic, Report, nearest};
+use gambol_compiler::syntax::CUES_EXTENSION;
 
 use super::manifest::{self, Place};
 use super::{File, Owner, Package, folder, report_on_path, shown};
@@ -20,6 +21,10 @@ pub fn path(path: &Path) -> Result<Package, Report> {
     match folder::or_current(&path).metadata() {
         Ok(metadata) if metadata.is_dir() => opener.whole_folder(&path),
         Ok(_) if path.ends_with(manifest::FILE_NAME) => opener.whole_folder(parent),
+        // Cues import nothing, and can call whatever their package has.
+        Ok(_) if path.extension().is_some_and(|extension| extension == CUES_EXTENSION) => {
+            opener.whole_folder(&root_above(parent).unwrap_or_else(|| parent.to_owned()));
+        }
         Ok(_) if folder::is_source(&path) => opener.single_file(&path, parent),
         Ok(_) => opener.refuse(&path, "this is neither a `.gam` file nor a package folder".to_owned()),
         Err(error) => opener

@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "compiler", feature = "jit"))]
 
+mod console;
 mod diagnostics;
 mod docs;
 mod editor;

@@ -25,6 +25,6 @@ pub use interpreter::Interpreter;
 pub use link::{LinkError, LinkOptions, Program};
 pub use machine::{Output, Settings};
 pub use profile::Cost;
-pub use save::{LoadError, Migrated, SaveError};
+pub use save::{HostItem, LoadError, Migrated, SaveError};
 pub use snapshot::{ForeignSnapshot, Snapshot};
 pub use world::{Blueprint, Cell, PopulateError, StartError, World};

@@ -85,6 +85,8 @@ pub struct Machine {
     pub(crate) scratch: Scratch,
     /// A buffer for primitives that build text, kept for its capacity.
     pub(crate) spare_text: String,
+    /// While the defaults of a load run, faults go here in place of the output, and refuse the load.
+    pub(crate) withheld_faults: Option<Vec<Fault>>,
     pub(crate) spare_buffer: Arc<SpareBuffer>,
     /// Lives as long as `backend`, and no longer: it must not leave the machine's own methods.
     pub(crate) program: &'static Program,
@@ -125,6 +127,7 @@ impl Machine {
             stack: None,
             scratch: Scratch::default(),
             spare_text: String::new(),
+            withheld_faults: None,
             spare_buffer: Arc::default(),
             program,
             backend,
@@ -183,6 +186,9 @@ impl Machine {
     #[cold]
     fn report_fault(&mut self) {
         let Some(fault) = self.unwinding.take() else { return };
+        if let Some(withheld) = &mut self.withheld_faults {
+            return withheld.extend(withheld.is_empty().then(|| fault.into_fault(self.program.unit())));
+        }
         if let Some(occurrences) = self.repeats.as_mut().map_or(Some(1), |repeats| repeats.admit(&fault)) {
             let fault = Fault { occurrences, ..fault.into_fault(self.program.unit()) };
             // An output that panics on a fault has nowhere left to hear of that, and must not unwind through scripts.

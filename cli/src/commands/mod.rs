@@ -2,6 +2,7 @@
 
 mod format;
 mod profile;
+mod prompt;
 mod run;
 mod test;
 
@@ -11,6 +12,7 @@ use std::path::Path;
 use gambol::{Backend, Bundle, CompileOptions, Format, Package, Program, Report, Settings};
 
 pub use self::format::format;
+pub use self::prompt::prompt;
 pub use self::run::{run, run_bundle, warn_of};
 pub use self::test::test;
 use crate::arguments::{Build, Check, FormatName, Inspect};
@@ -77,7 +79,7 @@ pub fn as_bundle(path: Option<&Path>) -> Option<Result<Bundle, Status>> {
     let path = path.filter(|path| !path.is_dir())?;
     let is_bundle = match path.extension().and_then(|extension| extension.to_str()) {
         Some(Bundle::EXTENSION) => true,
-        Some("gam" | "toml") => false,
+        Some("gam" | "cues" | "toml") => false,
         _ => path.exists(),
     };
     is_bundle.then(|| Bundle::read(path).map_err(|error| refuse(format!("{}: {error}", path.display()))))

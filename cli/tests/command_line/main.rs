@@ -1,6 +1,7 @@
 //! Tests of the `gambol` binary: its flags, its exit codes and what it writes where.
 
 mod commands;
+mod console;
 mod format;
 mod lsp;
 mod run;

@@ -7,6 +7,7 @@
 mod completion;
 mod decorations;
 mod describe;
+mod explain;
 mod fixes;
 mod navigation;
 mod occurrences;

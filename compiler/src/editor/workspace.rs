@@ -159,7 +159,7 @@ impl Workspace {
             let module = view.module(file);
             let importer = view.program[module].path.clone();
             let (names, mut errors) = (state.analysis.names_mut(), Vec::new());
-            let mut ast = syntax::parse(file, text, names, &mut errors);
+            let mut ast = syntax::parse_module(file, path, text, names, &mut errors);
             qualify_imports(&*self.modules, self.library, &importer, &mut ast, names);
             let view = state.view();
             let has_given_up = errors.last().is_some_and(|last| last.code == Code::TooManyErrors);

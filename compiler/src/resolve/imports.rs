@@ -90,6 +90,23 @@ impl Resolver {
         self.imports[module].insert(name.symbol, import);
     }
 
+    /// Binds `names` in `module` as if they had been imported and used, where it has nothing else of the name.
+    pub(super) fn bind_unless_taken(&mut self, module: ModuleId, names: &[(Symbol, Definition)]) {
+        let (own, imports) = (&self.resolution.program[module], &mut self.resolution.imports[module]);
+        // At a console, `let n = n + 1` still has to find the `n` that it hides.
+        let keeps_hidden = self.resolution.asts[module].dialect == ast::Dialect::Prompt;
+        for &(name, definition) in names.iter().filter(|(name, _)| keeps_hidden || !own.items.contains_key(name)) {
+            let span = Span::new(own.file, 0..0);
+            imports.entry(name).or_insert(Import {
+                definition: Some(definition),
+                is_used: Cell::new(true),
+                is_used_outside_blocks: true,
+                span,
+                declaration: None,
+            });
+        }
+    }
+
     fn unknown_module<'a>(&self, path: &str, span: Span, known: impl Iterator<Item = &'a String> + Clone) {
         let error = Diagnostic::new(Code::UnknownModule, span, format!("there is no module `{path}`"));
         if !self.can_suggest() {

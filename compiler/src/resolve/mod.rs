@@ -13,6 +13,7 @@ mod handlers;
 mod imports;
 mod inherit;
 mod markers;
+mod open;
 mod placement;
 mod rebase;
 mod scope;
@@ -196,6 +197,7 @@ pub(crate) fn resolve(input: Input) -> Resolution {
         }
     }
     resolver.resolve_imports(&input.unloaded_modules);
+    resolver.open_scopes();
     resolver.resolve_bounds();
     let bases_first = resolver.resolve_bases();
     resolver.resolve_annotations();

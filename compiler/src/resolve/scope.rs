@@ -98,6 +98,10 @@ impl Resolution {
     pub fn is_visible(&self, module: ModuleId, definition: Definition) -> bool {
         self.program.header(definition).is_none_or(|header| match header.visibility {
             Visibility::Public => true,
+            // A console is for looking inside.
+            Visibility::Private if self.dialect(module) == ast::Dialect::Prompt => {
+                !self.program[header.module].is_library
+            }
             Visibility::Private => header.module == module,
             Visibility::Internal => self.program[module].is_library,
         })
@@ -236,6 +240,11 @@ impl Resolution {
             return error;
         }
         if let Some((path, import)) = self.import_that_binds(scope.module, name.symbol) {
+            if self.dialect(scope.module) == ast::Dialect::Cues {
+                let module = path.rsplit('.').next().unwrap_or(path);
+                return error
+                    .with_help(format!("if several modules of this package have it, write `{module}.{written}`"));
+            }
             error.message = format!("`{written}` needs an import of the module `{path}`");
             let ast = &self.asts[scope.module];
             // After an earlier import, or else at the very top, the line cannot part a doc comment from its item.

@@ -5,21 +5,66 @@
 //! 3. The `parser` builds the [`ast`]. Thanks to step 2 it never backtracks, and always knows how far to skip.
 
 pub mod ast;
+mod commands;
 mod layout;
 mod lexer;
 mod literal;
 mod parser;
+mod prompt;
 #[cfg(test)]
 mod tests;
 pub(crate) mod token;
 
 pub use lexer::is_name;
+pub use prompt::{declares, is_unfinished};
 
 use rustc_hash::FxHashSet;
 
 use crate::diagnostics::{Code, Diagnostic};
 use crate::limits::MAX_SYNTAX_ERRORS;
 use crate::source::{FileId, Names};
+
+/// The extension of a file of commands.
+pub const CUES_EXTENSION: &str = "cues";
+const PROMPT_PATH: &str = "<console ";
+
+/// The path that marks a module as the input of a console with this number.
+pub fn prompt_path(number: usize) -> String {
+    format!("{PROMPT_PATH}{number}>")
+}
+
+/// The name of the task that the file at `path` is, if it is a `.cues` file.
+pub fn cues_name(path: &str) -> Option<&str> {
+    path.strip_suffix(CUES_EXTENSION)?.strip_suffix('.')?.rsplit('/').next()
+}
+
+fn is_prompt(path: &str) -> bool {
+    path.starts_with(PROMPT_PATH) && path.ends_with('>')
+}
+
+/// Whether the module at `path`, with this `text`, is in the command form.
+pub(crate) fn holds_commands(path: &str, text: &str) -> bool {
+    cues_name(path).is_some() || is_prompt(path) && prompt::is_command(text)
+}
+
+/// Parses a module in the dialect that its `path` calls for.
+pub fn parse_module(
+    file: FileId,
+    path: &str,
+    text: &str,
+    names: &mut Names,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> ast::Ast {
+    if let Some(name) = cues_name(path) {
+        let mut tree = ast::Ast { file, dialect: ast::Dialect::Cues, ..Default::default() };
+        commands::parse_cues(&mut tree, name, text, names, diagnostics);
+        tree
+    } else if is_prompt(path) {
+        ast::Ast { dialect: ast::Dialect::Prompt, ..prompt::parse(file, text, names, diagnostics) }
+    } else {
+        parse(file, text, names, diagnostics)
+    }
+}
 
 /// Parses `text`, the decoded contents of `file`. There is always a tree, whatever is added to `diagnostics`.
 pub fn parse(file: FileId, text: &str, names: &mut Names, diagnostics: &mut Vec<Diagnostic>) -> ast::Ast {

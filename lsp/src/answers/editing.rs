@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use gambol_compiler::diagnostics::Edit;
 use gambol_compiler::source::FileId;
+use gambol_compiler::syntax::cues_name;
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 
@@ -58,7 +59,8 @@ pub fn code_action(session: &mut Session, parameters: CodeActionParams) -> Optio
 
 /// One edit, from the first line that changes to the last. A buffer that does not parse gets none.
 pub fn formatting(session: &mut Session, parameters: DocumentFormattingParams) -> Option<Vec<TextEdit>> {
-    let document = session.documents.get(&path_of(&parameters.text_document.uri))?;
+    let path = Some(path_of(&parameters.text_document.uri)).filter(|path| cues_name(path).is_none())?;
+    let document = session.documents.get(&path)?;
     let source = lone_source(document.source());
     // A byte order mark stands in the source as a space, and has to stay.
     let mark = usize::from(document.text.starts_with('\u{FEFF}') && source.text().starts_with(' '));

@@ -7,6 +7,7 @@ mod examples;
 mod functions;
 mod mods;
 mod objects;
+mod saves;
 mod shipping;
 mod tasks;
 mod values;

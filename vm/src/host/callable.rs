@@ -96,12 +96,13 @@ impl<S: Signature> Function<S> {
 
 /// A function value that a script has handed to the host. The world keeps it alive until the last clone is dropped.
 ///
-/// It is stale in any other world, after a load or a reload, and after a rollback to before it was made.
+/// It survives a reload that keeps its type. It is stale in any other world, after a load, and after a rollback to before
+/// it was made.
 pub struct Callback<S> {
     place: usize,
     token: Arc<()>,
-    /// The position of its type among the unit's function types.
-    ty: usize,
+    /// The program against which its signature was checked.
+    program: Arc<()>,
     signature: PhantomData<fn() -> S>,
 }
 
@@ -110,23 +111,28 @@ impl<S: Signature> Callback<S> {
     #[inline]
     pub fn call(&self, context: &mut Context, arguments: S::Arguments) -> Result<S::Result, Error> {
         let machine = context.machine_mut();
-        let (program, closure) = (machine.program, self.closure(machine)?);
-        let host::FunctionType { call, signature } = &program.unit().function_types[self.ty];
+        let (program, (closure, ty)) = (machine.program, self.closure(machine)?);
+        let host::FunctionType { call, signature } = &program.unit().function_types[ty];
         let function = program.dispatch(*call).function(closure.class());
-        let callee = Callee {
-            function,
-            closure: Some(closure),
-            parameters: program.host.callback_arguments[self.ty],
-            signature,
-        };
+        let callee =
+            Callee { function, closure: Some(closure), parameters: program.host.callback_arguments[ty], signature };
         // SAFETY: this world kept the closure as a value of this type, whose method the verifier has checked.
         unsafe { machine.call_for_host::<S>(callee, &arguments) }
     }
 
     #[inline]
-    fn closure(&self, machine: &Machine) -> Result<Ref, Error> {
+    fn closure(&self, machine: &Machine) -> Result<(Ref, usize), Error> {
+        let program = machine.program;
+        let still_fits = |ty: usize| {
+            let (parameters, result) = shapes_of::<S>();
+            let mut matcher = Matcher::new(program.unit(), &program.host.classes);
+            matcher.fits_signature(&parameters, &result, &program.unit().function_types[ty].signature)
+        };
         let kept = machine.world.host.kept(self.place, &self.token);
-        kept.ok_or_else(|| Error::stale("the callback comes from another world, or from before a load or reload"))
+        let kept = kept.filter(|&(_, ty)| Arc::ptr_eq(&self.program, &program.host.identity) || still_fits(ty));
+        kept.ok_or_else(|| {
+            Error::stale("the callback comes from another world, or from before a load or a change of its type")
+        })
     }
 }
 
@@ -139,14 +145,14 @@ impl<S: Signature> Value for Callback<S> {
     fn read(from: Source<'_>) -> Result<Self, Error> {
         let Kind::Function(ty) = from.form.kind else { return Err(Error::mismatch("this is not a function")) };
         let closure = from.reference(|_| true)?;
-        let (place, token) = from.machine.world.host.keep(closure);
-        Ok(Self { place, token, ty, signature: PhantomData })
+        let (place, token) = from.machine.world.host.keep(closure, ty);
+        Ok(Self { place, token, program: Arc::clone(&from.machine.program.host.identity), signature: PhantomData })
     }
 
     fn write(&self, to: Sink<'_>) -> Result<(), Error> {
-        let closure = self.closure(to.machine)?;
+        let (closure, own) = self.closure(to.machine)?;
         to.machine.held.push(closure);
-        to.word(|kind| matches!(*kind, Kind::Function(ty) if ty == self.ty), closure.to_word())
+        to.word(|kind| matches!(*kind, Kind::Function(ty) if ty == own), closure.to_word())
     }
 }
 
@@ -201,7 +207,7 @@ impl<S> Clone for Function<S> {
 
 impl<S> Clone for Callback<S> {
     fn clone(&self) -> Self {
-        Self { token: Arc::clone(&self.token), ..*self }
+        Self { token: Arc::clone(&self.token), program: Arc::clone(&self.program), ..*self }
     }
 }
 

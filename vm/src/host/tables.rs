@@ -21,9 +21,17 @@ pub(crate) struct HostTables {
     /// The calls of `extern task`s that have not ended, by the number of their wait.
     pub waits: BTreeMap<u64, HostWait>,
     /// The closures that the host holds, each for as long as it holds a clone of the token.
-    pub kept: Vec<Option<(Arc<()>, Ref)>>,
+    pub kept: Vec<Option<Kept>>,
     vacant: Vec<usize>,
     pub disabled: Vec<PackageId>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Kept {
+    pub token: Arc<()>,
+    pub closure: Ref,
+    /// The position of its type among the unit's function types.
+    pub ty: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -43,7 +51,7 @@ pub(crate) struct Scratch {
 
 impl HostTables {
     /// Keeps a closure alive while the token lives, and says where.
-    pub(super) fn keep(&mut self, closure: Ref) -> (usize, Arc<()>) {
+    pub(super) fn keep(&mut self, closure: Ref, ty: usize) -> (usize, Arc<()>) {
         // A host that takes and drops callbacks may never cause a collection, so a full table is tidied too.
         if self.vacant.is_empty() && self.kept.len() == self.kept.capacity() {
             self.release_dropped();
@@ -54,19 +62,36 @@ impl HostTables {
             self.kept.len() - 1
         });
         let token = Arc::new(());
-        self.kept[place] = Some((Arc::clone(&token), closure));
+        self.kept[place] = Some(Kept { token: Arc::clone(&token), closure, ty });
         (place, token)
     }
 
-    /// The closure that was kept with `token`, unless that was in another world or another timeline.
+    /// The closures that the host still holds, in the order of their places.
+    pub fn callbacks(&self) -> impl Iterator<Item = (usize, &Kept)> {
+        let kept = self.kept.iter().enumerate().filter_map(|(place, entry)| Some((place, entry.as_ref()?)));
+        kept.filter(|(_, kept)| Arc::strong_count(&kept.token) > 1)
+    }
+
+    /// Keeps a closure in the place that it had before a reload, which is after all that are taken.
+    pub fn keep_again(&mut self, place: usize, token: Arc<()>, closure: Ref, ty: usize) {
+        self.vacant.extend(self.kept.len()..place);
+        self.kept.resize(place, None);
+        self.kept.push(Some(Kept { token, closure, ty }));
+    }
+
+    /// The closure that was kept with `token`, and its type, unless that was in another world or another timeline.
     #[inline]
-    pub(super) fn kept(&self, place: usize, token: &Arc<()>) -> Option<Ref> {
-        self.kept.get(place)?.as_ref().filter(|(own, _)| Arc::ptr_eq(own, token)).map(|entry| entry.1)
+    pub(super) fn kept(&self, place: usize, token: &Arc<()>) -> Option<(Ref, usize)> {
+        self.kept
+            .get(place)?
+            .as_ref()
+            .filter(|kept| Arc::ptr_eq(&kept.token, token))
+            .map(|kept| (kept.closure, kept.ty))
     }
 
     fn release_dropped(&mut self) {
         for (place, entry) in self.kept.iter_mut().enumerate() {
-            if entry.take_if(|(token, _)| Arc::strong_count(token) == 1).is_some() {
+            if entry.take_if(|kept| Arc::strong_count(&kept.token) == 1).is_some() {
                 self.vacant.push(place);
             }
         }
@@ -75,7 +100,7 @@ impl HostTables {
     /// Marks the closures that the host still holds. This table has no barrier, so it is read at once.
     pub fn shade(&mut self, heap: &mut Heap) {
         self.release_dropped();
-        self.kept.iter().flatten().for_each(|entry| heap.shade(entry.1));
+        self.kept.iter().flatten().for_each(|entry| heap.shade(entry.closure));
     }
 
     /// Forgets the objects that marking has not found.

@@ -23,7 +23,9 @@ use crate::world::Part;
 /// What an image is for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
-    Load,
+    Save,
+    /// It also has the closures that the host holds.
+    Reload,
     /// It leaves out what only migration needs.
     Hash,
 }
@@ -81,7 +83,8 @@ pub(crate) struct Capture<'m> {
 }
 
 impl Machine {
-    pub(super) fn capture(&self, purpose: Purpose) -> (Image, Result<(), SaveError>) {
+    /// Also gives the object for each number. After an error the image is good only for a hash.
+    pub(super) fn capture(&self, purpose: Purpose) -> (Image, Result<Vec<Option<Ref>>, SaveError>) {
         let mut capture = Capture {
             machine: self,
             program: self.program,
@@ -96,15 +99,19 @@ impl Machine {
             objects: Vec::new(),
             problem: None,
         };
-        if purpose == Purpose::Load {
+        if purpose != Purpose::Hash {
             let migration = &self.program.unit().migration;
             capture.image.entry_module = migration.entry_module.clone();
             capture.image.renames = migration.renames.iter().map(|it| (it.old.clone(), it.new.clone())).collect();
         }
         capture.image.world = self.save_tables(&mut capture);
         capture.write_globals();
+        if purpose == Purpose::Reload {
+            capture.image.callbacks = self.capture_callbacks(&mut capture);
+        }
         capture.write_objects();
-        (capture.image, capture.problem.map_or(Ok(()), |reason| Err(SaveError { reason })))
+        let objects = capture.objects.into_iter().map(Some).collect();
+        (capture.image, capture.problem.map_or(Ok(objects), |reason| Err(SaveError { reason })))
     }
 }
 
@@ -199,7 +206,7 @@ impl<'m> Capture<'m> {
     }
 
     fn tracked_default<'f>(&self, field: &'f FieldInfo) -> Option<&'f [Literal]> {
-        field.constant_default().filter(|_| self.purpose == Purpose::Load)
+        field.constant_default().filter(|_| self.purpose != Purpose::Hash)
     }
 
     fn write_globals(&mut self) {
@@ -208,7 +215,7 @@ impl<'m> Capture<'m> {
             let cells = 0..program.unit().types.cells(global.ty).len() as u32;
             let offsets: Vec<u32> = cells.map(|cell| program.global_word(id, cell) as u32).collect();
             self.write_value(global.ty, Cells { start: self.machine.globals, offsets: &offsets }, 0);
-            let is_tracked = !global.mutable && self.purpose == Purpose::Load;
+            let is_tracked = !global.mutable && self.purpose != Purpose::Hash;
             let fingerprint = program.unit().migration.fingerprints.get(id.index()).copied().filter(|_| is_tracked);
             let (ty, value) = (self.ty(global.ty), std::mem::take(&mut self.writer.0));
             self.image.globals.push(SavedGlobal { name: global.name.clone(), ty, fingerprint, value });

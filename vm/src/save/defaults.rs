@@ -184,8 +184,8 @@ impl Loader<'_> {
         Ok(*self.defaults.blanks.entry(wanted).or_insert(object))
     }
 
-    /// Binds what is newly required, and runs the defaults: those of globals first. It lets the collector run again.
-    pub(super) fn run_defaults(&mut self) -> Loading {
+    /// Binds what is newly required.
+    pub(super) fn bind_requirements(&mut self) -> Loading {
         for (component, cell, class, place) in std::mem::take(&mut self.defaults.unbound) {
             self.place = place;
             if let Some(sibling) = self.required_sibling(component, class)? {
@@ -193,6 +193,11 @@ impl Loader<'_> {
                 unsafe { cell.write(sibling.object().to_word()) };
             }
         }
+        Ok(())
+    }
+
+    /// Runs the defaults, those of globals first, and lets the collector run again.
+    pub(super) fn run_defaults(&mut self) -> Loading {
         std::mem::take(&mut self.defaults.retuned).into_iter().try_for_each(|assignment| self.assign(assignment))?;
         let Defaults { globals, fields, .. } = std::mem::take(&mut self.defaults);
         self.machine.heap.is_collector_stopped = !fields.is_empty();
@@ -227,14 +232,14 @@ impl Loader<'_> {
             )));
         }
         let mut results = vec![0; target.iter().map(|(_, scalar)| scalar.words()).sum()];
-        let fault = self.machine.as_world(|machine| {
-            // SAFETY: the arguments have just been checked, and the verifier has checked that the function gives the
-            // target's cells.
-            unsafe { machine.call(function, &arguments, &mut results) }.err().and(machine.unwinding.take())
-        });
-        if let Some(fault) = fault {
-            return Err(LoadError::Faulted(fault.into_fault(self.program.unit())));
+        self.machine.withheld_faults = Some(Vec::new());
+        // SAFETY: the arguments have just been checked, and the verifier has checked that the function gives the
+        // target's cells.
+        let outcome = self.machine.as_world(|machine| unsafe { machine.call(function, &arguments, &mut results) });
+        if let Some(fault) = self.machine.withheld_faults.take().and_then(|mut faults| faults.pop()) {
+            return Err(LoadError::Faulted(fault));
         }
+        self.attempt(|_| outcome)?;
         let mut words = &results[..];
         for &(address, scalar) in target {
             // SAFETY: these are the words for that cell. A global needs no barrier, and for a field none is on.

@@ -5,6 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::error::{LoadError, Loading};
+use super::host::KeptCallback;
 use super::wire::Reader;
 use crate::world::saved::SavedWorld;
 
@@ -34,6 +35,18 @@ pub(crate) struct Image {
     pub contents: Vec<u8>,
     pub globals: Vec<SavedGlobal>,
     pub world: SavedWorld,
+    /// What the host's hook gave for each of its items.
+    pub host_data: Vec<(HostSubject, Vec<u8>)>,
+    /// Only a reload has these.
+    #[serde(skip)]
+    pub callbacks: Vec<KeptCallback>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum HostSubject {
+    Object(ObjectNumber),
+    /// The wait with this number.
+    Wait(u64),
 }
 
 #[derive(Clone, Serialize, Deserialize)]

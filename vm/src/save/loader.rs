@@ -7,6 +7,7 @@
 use std::collections::VecDeque;
 use std::fmt::Display;
 
+use gambol_bytecode::migration::STATEMENTS;
 use gambol_bytecode::world::Role;
 use gambol_bytecode::{ClassId, Id, Referent, Scalar, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -36,7 +37,7 @@ pub(crate) struct Loader<'a> {
     /// The records of states that are to be entered again, whose `var` fields go back to their defaults.
     restarted: FxHashSet<ObjectNumber>,
     contents: Vec<&'a [u8]>,
-    objects: Vec<Option<Ref>>,
+    pub(super) objects: Vec<Option<Ref>>,
     texts: Vec<Option<Str>>,
     /// The class that each saved class becomes where a given class is expected.
     classes: FxHashMap<(u32, Option<ClassId>), ClassId>,
@@ -248,7 +249,8 @@ impl<'a> Loader<'a> {
         *self.objects[number as usize].insert(object)
     }
 
-    pub(super) fn load_globals(&mut self) -> Loading {
+    /// Statements that were typed at a console run only if this `is_reload`.
+    pub(super) fn load_globals(&mut self, is_reload: bool) -> Loading {
         let (program, unit, image) = (self.program, self.program.unit(), self.image);
         // One that `@was` leads to a name takes it ahead of one that merely had that name.
         let mut by_name: Vec<_> = image.globals.iter().map(|it| (self.planner.renames.name(&it.name), it)).collect();
@@ -267,6 +269,7 @@ impl<'a> Loader<'a> {
                     let conversion = self.planner.conversion(saved.ty, global.ty);
                     self.read_value(&conversion, &mut Reader(&saved.value), target)?;
                 }
+                None if !is_reload && global.name.contains(STATEMENTS) && scalars == [Scalar::Task] => {}
                 None => self.start_global(global.start, scalars, target)?,
             }
         }

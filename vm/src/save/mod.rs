@@ -15,6 +15,7 @@ mod catalogue;
 mod defaults;
 mod error;
 mod file;
+mod host;
 pub(crate) mod image;
 mod loader;
 mod plan;
@@ -30,6 +31,8 @@ pub(crate) use self::capture::{Capture, Purpose};
 pub(crate) use self::catalogue::Catalogue;
 pub(crate) use self::error::Loading;
 pub use self::error::{LoadError, Migrated, SaveError};
+pub use self::host::HostItem;
+use self::host::LoadHook;
 use self::image::Image;
 pub(crate) use self::loader::Loader;
 use crate::link::Program;
@@ -37,10 +40,17 @@ use crate::machine::Machine;
 use crate::{Backend, Fault, Output, Settings, World};
 
 impl World {
-    /// The whole state of the world, as the contents of a save file.
+    /// The whole state of the world, as the contents of a save file. If it holds anything of the host's, that is an
+    /// error, and takes [`save_with`](Self::save_with).
     pub fn save(&self) -> Result<Vec<u8>, SaveError> {
-        let (image, outcome) = self.machine.capture(Purpose::Load);
-        outcome.map(|()| file::encode(&image))
+        self.save_with(|_| Err("only the host can save that, through `save_with`".to_owned()))
+    }
+
+    /// Saves the world with the host's side of it: `hook` gives the bytes for each item, or says why it cannot.
+    pub fn save_with(&self, mut hook: impl FnMut(HostItem) -> Result<Vec<u8>, String>) -> Result<Vec<u8>, SaveError> {
+        let (mut image, objects) = self.machine.capture(Purpose::Save);
+        self.machine.save_host_items(&mut image, &objects?, &mut hook)?;
+        Ok(file::encode(&image))
     }
 
     /// A digest of the state, which is equal for equal states on any back end and platform. It walks the whole world.
@@ -48,37 +58,59 @@ impl World {
         twox_hash::XxHash64::oneshot(0, &file::body(&self.machine.capture(Purpose::Hash).0))
     }
 
-    /// Makes a world from a save, in place of starting its globals.
-    pub fn from_save(
-        backend: Arc<dyn Backend>,
-        save: &[u8],
-        settings: &Settings,
-        output: Box<dyn Output>,
-    ) -> Result<(Self, Migrated), LoadError> {
-        let image = file::decode(save)?;
-        let mut world = Self::empty(backend, settings, output).map_err(LoadError::Start)?;
-        world.run(|machine| machine.load(&image)).map(|migrated| (world, migrated))
-    }
-
     /// Replaces the state of this world with that in a save, which may come from other code.
     pub fn load(&mut self, save: &[u8]) -> Result<Migrated, LoadError> {
-        self.become_image(Arc::clone(&self.backend), &file::decode(save)?)
+        self.load_with(save, |_, _| Err("only the host can load that, through `load_with`".to_owned()))
     }
 
-    /// Moves the world to changed code, exactly as saving it and loading the save there would.
+    /// Loads a save, and gives `hook` each item of the host's with the bytes that were saved for it. Those are as
+    /// untrusted as the rest.
+    ///
+    /// The hook runs once the save is known to fit, and before any script. An error of its own, or a fault in a new
+    /// default, still refuses the load.
+    pub fn load_with(
+        &mut self,
+        save: &[u8],
+        mut hook: impl FnMut(&mut HostItem, &[u8]) -> Result<(), String>,
+    ) -> Result<Migrated, LoadError> {
+        self.become_image(Arc::clone(&self.backend), &file::decode(save)?, Some(&mut hook))
+    }
+
+    /// Moves the world to changed code, as saving it and loading the save there would. The host's objects, pending tasks
+    /// and callbacks go with it.
     pub fn reload(&mut self, program: impl Into<Arc<dyn Backend>>) -> Result<Migrated, LoadError> {
-        let (image, outcome) = self.machine.capture(Purpose::Load);
-        outcome.map_err(|error| LoadError::Incompatible(error.reason))?;
-        self.become_image(program.into(), &image)
+        let (image, objects) = self.machine.capture(Purpose::Reload);
+        objects.map_err(|error| LoadError::Incompatible(error.reason))?;
+        self.become_image(program.into(), &image, None)
     }
 
-    fn become_image(&mut self, backend: Arc<dyn Backend>, image: &Image) -> Loading<Migrated> {
-        let mut next = Self::empty(backend, &self.settings, Box::new(NoOutput)).map_err(LoadError::Start)?;
+    /// Makes a world from a save, in place of starting its globals.
+    #[doc(hidden)]
+    pub fn from_save(
+        backend: Arc<dyn Backend>,
+        settings: &Settings,
+        output: Box<dyn Output>,
+        save: &[u8],
+        hook: LoadHook,
+    ) -> Result<(Self, Migrated), LoadError> {
+        let (image, mut world) =
+            (file::decode(save)?, Self::empty(backend, settings, output).map_err(LoadError::Start)?);
+        world.run(|machine| machine.load(&image, Some(hook))).map(|migrated| (world, migrated))
+    }
+
+    /// Only a reload goes without a `hook`.
+    fn become_image(&mut self, backend: Arc<dyn Backend>, image: &Image, hook: Option<LoadHook>) -> Loading<Migrated> {
+        let (is_reload, no_output) = (hook.is_none(), Box::new(NoOutput));
+        let mut next = Self::empty(backend, &self.settings, no_output).map_err(LoadError::Start)?;
         std::mem::swap(&mut self.machine.output, &mut next.machine.output);
-        let outcome = next.run(|machine| machine.load(image));
-        match outcome {
-            Ok(_) => *self = next,
-            Err(_) => std::mem::swap(&mut self.machine.output, &mut next.machine.output),
+        let outcome = next.run(|machine| machine.load(image, hook));
+        std::mem::swap(&mut self.machine.output, &mut next.machine.output);
+        if outcome.is_ok() {
+            if is_reload {
+                self.run(|machine| machine.abandon_dropped_host_waits(&next.machine));
+            }
+            std::mem::swap(&mut self.machine.output, &mut next.machine.output);
+            *self = next;
         }
         outcome
     }
@@ -86,12 +118,15 @@ impl World {
 
 impl Machine {
     /// Fills an empty machine. After an error it is good for nothing but being dropped.
-    fn load(&mut self, image: &Image) -> Loading<Migrated> {
+    fn load(&mut self, image: &Image, hook: Option<LoadHook>) -> Loading<Migrated> {
         self.heap.is_collector_stopped = true;
         let mut loader = Loader::new(self, image)?;
         let unfinished = loader.load_tables()?;
-        loader.load_globals()?;
+        loader.load_globals(hook.is_none())?;
+        loader.load_callbacks()?;
         loader.fill_objects()?;
+        loader.bind_requirements()?;
+        loader.load_host_items(hook)?;
         loader.run_defaults()?;
         Ok(self.finish_loading(unfinished))
     }

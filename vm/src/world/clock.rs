@@ -102,6 +102,10 @@ impl Clocks {
         to_seconds(self.now(clock))
     }
 
+    pub(super) fn seconds_until(&self, clock: Clock, due: i64) -> f64 {
+        to_seconds(due.saturating_sub(self.now(clock)))
+    }
+
     pub fn delta_seconds(&self) -> f64 {
         to_seconds(self.running_step.unwrap_or(self.frame_ticks))
     }

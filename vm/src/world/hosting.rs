@@ -65,7 +65,7 @@ impl Machine {
 
     /// If the wait with this number was for the host, tells the host that its task has gone.
     #[inline]
-    pub(super) fn abandon_host_wait(&mut self, number: u64) {
+    pub(crate) fn abandon_host_wait(&mut self, number: u64) {
         if !self.world.host.waits.is_empty()
             && let Some(HostWait { task, import }) = self.world.host.waits.remove(&number)
             && let Some(hook) = self.program.host.cancellations.get(&import)

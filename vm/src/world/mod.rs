@@ -16,6 +16,7 @@ mod entity;
 mod frame;
 mod hosting;
 mod invariants;
+mod listing;
 mod message;
 mod part;
 mod population;

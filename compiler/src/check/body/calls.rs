@@ -66,6 +66,9 @@ impl Checker<'_> {
             Meaning::Special(Special::Add(entity)) => self.add_component(entity, written, span),
             Meaning::Special(Special::Values(_) | Special::Index(_)) => self.abandon(&arguments),
             Meaning::Super => self.call_super(&arguments),
+            Meaning::Module(module) if let Some(task) = self.resolution.task_of_cues(module) => {
+                self.call_named(Callable::free(self.program, task, self.ast[callee].span), &arguments, expect)
+            }
             other @ (Meaning::Value(_) | Meaning::Module(_)) => {
                 let function = self.value_of(other, Expect::Any, self.ast[callee].span);
                 self.call_value(function, &arguments)

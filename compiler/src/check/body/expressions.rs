@@ -61,6 +61,7 @@ impl Checker<'_> {
             Syntax::Int(number) => self.constant(Value::Int(*number), Type::INT, span),
             Syntax::Float(number) => self.constant(Value::Float(*number), Type::FLOAT, span),
             Syntax::Bool(truth) => self.constant(Value::Bool(*truth), Type::BOOL, span),
+            Syntax::String(text) if let Some(is_quoted) = ast.word(expr) => self.word(text, is_quoted, expect, span),
             Syntax::String(text) => self.constant(Value::Text((**text).into()), Type::STRING, span),
             Syntax::None => self.none(expect, span),
             Syntax::Interpolation(parts) => self.interpolation(parts, span),

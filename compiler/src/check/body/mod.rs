@@ -25,6 +25,7 @@ mod slips;
 mod spawn;
 mod statements;
 mod tasks;
+mod words;
 mod world;
 
 use rustc_hash::FxHashMap;

@@ -140,7 +140,8 @@ impl Checker<'_> {
             Some(member) => return self.bare_member(member, name),
             None => {}
         }
-        let found = self.resolution.lookup(self.scope, symbol);
+        let found =
+            self.hidden_by_own_global(symbol).map_or_else(|| self.resolution.lookup(self.scope, symbol), Lookup::Found);
         let yields_to_variant = !matches!(found, Lookup::Found(Definition::Global(_) | Definition::Constant(_)));
         if let Some(variant) = self.expected_variant(name, expect).filter(|_| yields_to_variant) {
             return variant;

@@ -97,6 +97,7 @@ impl Checker<'_> {
         let (ast, span) = (self.ast, self.ast[statement].span);
         Statement::Expr(match &ast[statement].kind {
             StatementKind::Error => self.invalid(span),
+            StatementKind::Expr(expr) if ast.echoed.contains(expr) => self.echo(*expr),
             StatementKind::Expr(expr) => self.effect(*expr),
             StatementKind::While { condition, body } => self.while_loop(*condition, *body, span),
             StatementKind::For { pattern, iterable, body } => self.for_loop(*pattern, *iterable, *body, span),

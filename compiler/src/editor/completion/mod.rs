@@ -3,6 +3,7 @@
 //! The word at the cursor is replaced by [`CURSOR`], which turns `hero.` or `goto ` into code that parses. `place` then
 //! tells from the tokens and the tree what may stand there, the checker adds what only it knows, and `offer` lists it.
 
+mod commands;
 mod declarations;
 mod imports;
 mod members;
@@ -56,7 +57,10 @@ impl Workspace {
         if typed.starts_with(|first: char| first.is_ascii_digit()) {
             return completions;
         }
-        let Some(marked) = place::mark(&text, word.clone()) else { return completions };
+        let Some(marked) = place::mark_command(path, &text, word.clone()).or_else(|| place::mark(&text, word.clone()))
+        else {
+            return completions;
+        };
         // A name in an import's path would have the whole program loaded again, for nothing.
         if !marked.is_in_import_path() {
             self.set_text(path, marked.text.clone());

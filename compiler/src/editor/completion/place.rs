@@ -20,6 +20,21 @@ pub struct Marked {
     before: Vec<Token>,
     cursor: Token,
     next: Kind,
+    /// Whether it is in the command form, which has no tokens.
+    is_command: bool,
+}
+
+/// Puts the cursor's name in place of `word`, if the file at `path` is commands.
+pub fn mark_command(path: &str, text: &str, word: Range<usize>) -> Option<Marked> {
+    let text = [&text[..word.start], CURSOR, &text[word.end..]].concat();
+    let cursor = Token::new(Kind::Name, Span::new(FileId(0), word.start..word.start + CURSOR.len()), false);
+    crate::syntax::holds_commands(path, &text).then(|| Marked {
+        text,
+        before: Vec::new(),
+        cursor,
+        next: Kind::End,
+        is_command: true,
+    })
 }
 
 /// Puts the cursor's name in place of `word`. In a comment or the text of a string there is nothing to complete.
@@ -31,7 +46,13 @@ pub fn mark(text: &str, word: Range<usize>) -> Option<Marked> {
             before.iter().position(|token| token.kind == Kind::Name && token.span.start as usize == word.start)?;
         let (cursor, next) = (before[index], before[index + 1]);
         before.truncate(index);
-        Some(Marked { text, before, cursor, next: if next.breaks { Kind::Semicolon } else { next.kind } })
+        Some(Marked {
+            text,
+            before,
+            cursor,
+            is_command: false,
+            next: if next.breaks { Kind::Semicolon } else { next.kind },
+        })
     };
     let mut marked = STRING_ENDINGS.into_iter().find_map(with_ending)?;
     if let Some((place, ending)) = marked.ending_of_arm() {
@@ -119,6 +140,9 @@ impl Offer<'_> {
     pub fn fill(&mut self, marked: &Marked) {
         let (view, qualifiers) = (self.view, marked.qualifiers());
         let behind = |distance| marked.behind(2 * qualifiers.len() + distance);
+        if marked.is_command {
+            return self.command();
+        }
         if marked.is_in_import_path() {
             return self.module_paths(&qualifiers);
         }

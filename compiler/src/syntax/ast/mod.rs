@@ -34,6 +34,14 @@ macro_rules! tree {
             pub items: Vec<DeclarationId>,
             /// Every comment, in order.
             pub comments: Vec<Comment>,
+            /// What kind of text it was.
+            pub dialect: Dialect,
+            /// The dependency or mod that it belongs to, once its imports have been followed.
+            pub package: Option<Symbol>,
+            /// In order, the strings that are the words of commands, each with whether it was in quotes.
+            pub words: Vec<(ExprId, bool)>,
+            /// The statements whose values a console shows.
+            pub echoed: Vec<ExprId>,
             $(
                 #[doc = concat!("Every [`", stringify!($node), "`], each after those of its kind inside it.")]
                 pub $arena: Vec<$node>,
@@ -81,6 +89,18 @@ tree! {
     types: TypeExprId => TypeExpr,
 }
 
+/// The kinds of text that make a module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Dialect {
+    /// A `.gam` file.
+    #[default]
+    Source,
+    /// A `.cues` file: commands, which are one task.
+    Cues,
+    /// One input of a console.
+    Prompt,
+}
+
 /// Something that lies in an arena of an [`Ast`].
 pub trait Node {
     /// What refers to such a node.
@@ -100,6 +120,22 @@ impl Ast {
             | DeclarationKind::Init(_, body) => Some(*body),
             _ => None,
         })
+    }
+
+    pub(super) fn add_expr(&mut self, kind: ExprKind, span: Span) -> ExprId {
+        Expr { kind, span }.add_to(self)
+    }
+
+    /// Adds an item without comment, attributes or modifiers.
+    pub(super) fn add_item(&mut self, kind: DeclarationKind, span: Span) {
+        let item = Declaration { documentation: None, attributes: Vec::new(), modifiers: Vec::new(), kind, span };
+        let item = item.add_to(self);
+        self.items.push(item);
+    }
+
+    /// If `expr` is a word of a command, whether it was in quotes.
+    pub fn word(&self, expr: ExprId) -> Option<bool> {
+        self.words.binary_search_by_key(&expr, |word| word.0).ok().map(|found| self.words[found].1)
     }
 
     /// The expression inside any parentheses around `expr`.

@@ -65,7 +65,7 @@ impl Machine {
                 name: capture.text(record.name.map_or("", Str::as_str)),
                 parent: record.parent.map(|parent| entities.key(parent).to_word()),
                 enabled: record.enabled,
-                may_have_listeners: record.may_have_listeners && capture.purpose == Purpose::Load,
+                may_have_listeners: record.may_have_listeners && capture.purpose != Purpose::Hash,
                 parts: record.parts().map(|part| (capture.object(part.object()), Progress::of(part))).collect(),
             }
         };

@@ -43,6 +43,7 @@ pub(crate) struct SavedWorld {
     tasks: Vec<SavedTask>,
     free_tasks: Vec<u64>,
     lead_task: Option<u64>,
+    disabled_packages: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -79,7 +80,7 @@ impl Machine {
         let letters =
             letters.map(|(due, recipient, boxed)| SavedLetter { due, recipient, message: capture.object(boxed) });
         let letters = letters.collect();
-        let is_whole = capture.purpose == Purpose::Load;
+        let is_whole = capture.purpose != Purpose::Hash;
         SavedWorld {
             clocks: world.clocks.save(),
             seed: world.seed,
@@ -93,6 +94,12 @@ impl Machine {
             tasks: self.save_tasks(capture),
             free_tasks: if is_whole { world.tasks.free_keys() } else { Vec::new() },
             lead_task: world.lead_task.filter(|&task| !self.has_ended(task)).map(Key::to_word),
+            disabled_packages: world
+                .host
+                .disabled
+                .iter()
+                .map(|&it| self.program.unit().packages[it].name.clone())
+                .collect(),
             unstarted,
             dormant,
             changed_slots,
@@ -137,6 +144,8 @@ impl Loader<'_> {
         (world.quit_requested, world.dormant_may_start) = (saved.quit_requested, saved.dormant_may_start);
         (world.entities_created, world.schedule.waits_begun) = (saved.entities_created, saved.waits_begun);
         world.lead_task = saved.lead_task.map(Key::from_word);
+        let package = |name: &String| self.program.unit().packages.iter().find(|(_, it)| it.name == *name);
+        world.host.disabled = saved.disabled_packages.iter().filter_map(package).map(|(id, _)| id).collect();
 
         self.load_entities()?;
         for &number in &saved.unstarted {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use gambol_bytecode::{ClassId, TypeId};
+use gambol_bytecode::{ClassId, ImportId, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::Unfinished;
+use crate::host::HostWait;
 use crate::machine::Machine;
-use crate::save::image::{ObjectNumber, TypeNumber};
+use crate::save::image::{ObjectNumber, TextNumber, TypeNumber};
 use crate::save::{Capture, LoadError, Loader, Loading};
 use crate::world::schedule::{Alarm, Event, Ticket};
 use crate::world::wait::DEEPEST_GROUP;
@@ -50,6 +51,8 @@ enum SavedWait {
     Signal,
     /// Nothing in the world will wake it.
     Unscheduled,
+    /// A call of the host's task with this name.
+    Host(TextNumber),
 }
 
 const UNSOUND: LoadError = LoadError::Damaged("its tasks do not fit together");
@@ -63,7 +66,7 @@ impl Machine {
         parts.flat_map(|part| self.ring(part.first_task())).chain(unowned).collect()
     }
 
-    pub(super) fn save_tasks(&self, capture: &mut Capture) -> Vec<SavedTask> {
+    pub(super) fn save_tasks<'m>(&'m self, capture: &mut Capture<'m>) -> Vec<SavedTask> {
         let tasks = &self.world.tasks;
         let alarms: FxHashMap<Index, Alarm> = self.world.schedule.alarms(tasks).collect();
         let mut pending: Vec<(Index, Option<u32>)> = self.root_tasks().into_iter().rev().map(|it| (it, None)).collect();
@@ -90,10 +93,19 @@ impl Machine {
                 }
                 (Some(&Alarm::Event(Event::Broadcast(message))), _) => SavedWait::Broadcast(capture.ty(message)),
                 (Some(&Alarm::Event(Event::Ended(other))), _) => SavedWait::Ended(other),
+                _ if let Some(wait) = self.world.host.waits.get(&record.wait_number) => {
+                    SavedWait::Host(capture.text(&self.program.unit().imports[wait.import].name))
+                }
                 _ if record.is_parked => SavedWait::Signal,
                 _ => SavedWait::Unscheduled,
             };
-            let (frame, inbox) = (capture.object(frame), record.inbox.map(|boxed| capture.object(boxed)));
+            let types = self.program.unit().types.table();
+            let message = record.inbox.filter(|boxed| matches!(types.get(boxed.ty()), Some(Type::Struct(_))));
+            if message != record.inbox && record.is_waiting && alarms.contains_key(&task) {
+                capture
+                    .refuse("a task has yet to take a result from the host, which it does in the next step".to_owned());
+            }
+            let (frame, inbox) = (capture.object(frame), message.map(|boxed| capture.object(boxed)));
             let key = tasks.key(task).to_word();
             saved.push(SavedTask { key, place, frame, inbox, wait_number: record.wait_number, wait });
         }
@@ -158,11 +170,24 @@ impl Loader<'_> {
                 }
                 next = self.saved_reference(frame, "#callee")?;
             }
+            if let SavedWait::Host(name) = task.wait
+                && self.host_task(name)?.is_none()
+            {
+                return Ok(Some(format!("it waits for the host's `{}`, which is gone", self.image.text(name)?)));
+            }
             if let Some(Err(name)) = self.awaited(task).transpose()? {
                 return Ok(Some(format!("it waits for `{name}`, which is gone")));
             }
         }
         Ok(None)
+    }
+
+    /// The import of the host's task with a saved name.
+    fn host_task(&self, name: TextNumber) -> Loading<Option<ImportId>> {
+        let (name, mut imports) = (self.image.text(name)?, self.program.unit().imports.iter());
+        Ok(imports
+            .find(|(_, it)| it.name == name && name.contains('.') && it.type_arguments.len() == 1)
+            .map(|(id, _)| id))
     }
 
     /// The message that a task waits for, or its name if this program lacks it.
@@ -199,7 +224,7 @@ impl Loader<'_> {
                     record.depth = self.machine.world.tasks[parent].depth + 1;
                 }
             }
-            if record.depth > DEEPEST_GROUP {
+            if record.depth > DEEPEST_GROUP || task.wait_number > self.image.world.waits_begun {
                 return Err(UNSOUND);
             }
             *self.machine.task_mut(place) = record;
@@ -212,6 +237,10 @@ impl Loader<'_> {
 
     fn schedule(&mut self, saved: &SavedTask, task: Index) -> Loading {
         let awaited = self.awaited(saved).transpose()?.and_then(Result::ok);
+        if let SavedWait::Host(name) = saved.wait {
+            let wait = HostWait { task: Key::from_word(saved.key), import: self.host_task(name)?.ok_or(UNSOUND)? };
+            self.machine.world.host.waits.insert(saved.wait_number, wait);
+        }
         let (machine, ticket) = (&mut *self.machine, Ticket { number: saved.wait_number, task });
         machine.task_mut(task).awaited = awaited;
         let alarm = match (saved.wait, awaited) {

@@ -1,0 +1,143 @@
+//! `gambol console`.
+
+use std::cell::RefCell;
+use std::io::{self, BufRead, IsTerminal};
+use std::path::PathBuf;
+
+use gambol::{Console, ConsoleError, Program, World};
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::history::FileHistory;
+use rustyline::validate::{ValidationContext, ValidationResult, Validator};
+use rustyline::{CompletionType, Config, Context, Editor};
+
+use super::run::Terminal;
+use super::{compile, open, refuse, reject};
+use crate::arguments::Prompt;
+use crate::{Status, console};
+
+pub fn prompt(arguments: &Prompt) -> Result<(), Status> {
+    let package = open(arguments.path.as_deref()).map_err(reject)?;
+    let (backend, settings) = (arguments.world.backend(), arguments.world.settings());
+    let link = {
+        let settings = settings.clone();
+        move |bundle| Program::link(bundle, backend, &settings)
+    };
+    let program = link(compile(&package, arguments.compiler.options())?).map_err(refuse)?;
+    let terminal = Terminal::default();
+    let world = terminal.begin(&program, &settings, arguments.load.as_deref(), arguments.scene.as_deref())?;
+    let mut console = Console::new(package, &world, link);
+    (console.options, console.dt) = (arguments.compiler.options(), arguments.world.dt);
+    let session = Session(RefCell::new((console, world)));
+    if io::stdin().is_terminal() {
+        return converse(&session).map_err(|error| refuse(format!("cannot use the terminal: {error}")));
+    }
+    match read_piped(&session).map_err(|error| refuse(format!("cannot read the input: {error}")))? {
+        Status::Success => terminal.status().exit(),
+        first_error => Err(first_error),
+    }
+}
+
+/// The line editor asks it for completions while the loop that reads holds it too.
+struct Session(RefCell<(Console, World)>);
+
+impl Session {
+    fn evaluate(&self, input: &str) -> Status {
+        let (console, world) = &mut *self.0.borrow_mut();
+        let status = match console.evaluate(world, input) {
+            Ok(lines) => {
+                lines.iter().for_each(|line| _ = console::print(&[line, "\n"]));
+                Status::Success
+            }
+            Err(ConsoleError::Compile(report)) => reject(report),
+            Err(error) => {
+                console::tell(&format!("{error}\n"));
+                if matches!(error, ConsoleError::Fault(_)) { Status::Faulted } else { Status::Failure }
+            }
+        };
+        console::flush();
+        status
+    }
+
+    fn goes_on(&self, input: &str) -> bool {
+        !self.0.borrow().1.quit_requested() && input.trim() != ":quit"
+    }
+}
+
+/// Goes on past errors, and gives the status of the first.
+fn read_piped(session: &Session) -> io::Result<Status> {
+    console::flush();
+    let (mut status, mut input, mut stdin) = (Status::Success, Vec::new(), io::stdin().lock());
+    loop {
+        let has_ended = stdin.read_until(b'\n', &mut input)? == 0;
+        let text = String::from_utf8_lossy(&input).replace("\r\n", "\n");
+        if !has_ended && Console::is_unfinished(&text) {
+            continue;
+        }
+        if session.goes_on(&text) {
+            let outcome = session.evaluate(&text);
+            status = if status == Status::Success { outcome } else { status };
+        }
+        if has_ended || !session.goes_on(&text) {
+            return Ok(status);
+        }
+        input.clear();
+    }
+}
+
+fn converse(session: &Session) -> rustyline::Result<()> {
+    let config =
+        Config::builder().auto_add_history(true).completion_type(CompletionType::List).max_history_size(1000)?;
+    let mut editor = Editor::<&Session, FileHistory>::with_config(config.build())?;
+    editor.set_helper(Some(session));
+    // History is a convenience, so a file that cannot be read or written is no error.
+    let history = history_file();
+    history.iter().for_each(|file| _ = editor.load_history(file));
+    console::tell("Type `:help` for help, and `:quit` or Ctrl-D to leave.\n");
+    while session.goes_on("") {
+        match editor.readline("> ") {
+            Ok(input) if session.goes_on(&input) => {
+                history.iter().for_each(|file| _ = editor.append_history(file));
+                session.evaluate(&input);
+            }
+            Err(ReadlineError::Interrupted) => {}
+            Ok(_) | Err(ReadlineError::Eof) => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+fn history_file() -> Option<PathBuf> {
+    std::env::var_os("GAMBOL_HISTORY")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".gambol_history")))
+}
+
+impl Completer for &Session {
+    type Candidate = String;
+
+    fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
+        let (console, world) = &*self.0.borrow();
+        let suggestions = console.complete(world, line, cursor);
+        Ok((suggestions.start, suggestions.words))
+    }
+}
+
+impl Validator for &Session {
+    fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
+        Ok(if Console::is_unfinished(context.input()) {
+            ValidationResult::Incomplete
+        } else {
+            ValidationResult::Valid(None)
+        })
+    }
+}
+
+impl rustyline::hint::Hinter for &Session {
+    type Hint = String;
+}
+
+impl rustyline::highlight::Highlighter for &Session {}
+
+impl rustyline::Helper for &Session {}
