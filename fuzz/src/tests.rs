@@ -61,6 +61,11 @@ fn no_text_upsets_the_tools() {
 }
 
 #[test]
+fn no_edit_leads_the_editor_astray() {
+    holds("edits", 25);
+}
+
+#[test]
 fn a_tampered_bundle_is_refused_or_harmless() {
     holds("bundles", 150);
 }

@@ -40,6 +40,7 @@ pub(super) const EXACT: &[Production] = &[
             .then(|| g.place(|of, _| !of.arguments.is_empty() || matches!(of.head, Head::Declared(_))))??;
         g.meets(&of, &Bound::Eq).then(|| Expr::builtin("$0 == $1", &of, [variable, g.exact(&of)]))
     }),
+    ("expression: comparison of numbers", 50, |g, ty| (*ty == Type::BOOL).then(|| g.comparison())),
     ("expression: is", 5, |g, ty| {
         let (above, below) = (*ty == Type::BOOL).then(|| g.related_classes())??;
         Some(Expr::Is(g.tested(above).into(), below.to_string()))
@@ -131,6 +132,14 @@ impl<'a> Generator<'a> {
         let ty = if self.choices.one_in(3) { class.optional() } else { class };
         let object = self.fitting(&ty);
         self.ascribed(&ty, object)
+    }
+
+    /// What passes learn the most from, and so most often get wrong.
+    fn comparison(&mut self) -> Expr {
+        let ty = self.choices.pick(&[Type::INT, Type::FLOAT]);
+        let source = self.choices.pick(&["$0 < $1", "$0 >= $1", "$0 == $1", "$0 != $1"]);
+        let test = Expr::builtin(source, &ty, [self.exact(&ty), self.exact(&ty)]);
+        if self.choices.one_in(3) { Expr::builtin("!$0", &Type::BOOL, [test]) } else { test }
     }
 
     fn test(&mut self) -> Vec<Condition> {

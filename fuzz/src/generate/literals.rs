@@ -29,21 +29,8 @@ const INTS: [i64; 18] = [
     i64::MAX - 1,
     i64::MIN,
 ];
-const FLOATS: [f64; 13] = [
-    -0.0,
-    0.1,
-    -1.0,
-    -2.5,
-    1e-310,
-    1e21,
-    16_777_217.0,
-    3.5e38,
-    9.3e18,
-    f64::MAX,
-    f64::INFINITY,
-    f64::NEG_INFINITY,
-    f64::NAN,
-];
+const FLOATS: [f64; 12] =
+    [-0.0, 0.1, -1.0, -2.5, 1e-310, 1e21, 16_777_217.0, 3.5e38, 9.3e18, f64::MAX, f64::INFINITY, f64::NEG_INFINITY];
 const TEXTS: [&str; 9] = ["a", "", "bc", "12", " é ", "-7", "😀ß", "a\"b\\", "the quick brown fox jumps"];
 
 impl Generator<'_> {
@@ -59,6 +46,7 @@ impl Generator<'_> {
     pub(super) fn scalar(&mut self, ty: &Type) -> Option<Value> {
         Some(match ty.head {
             Head::Int => self.int().into(),
+            Head::Float if self.choices.one_in(10) => f64::NAN.into(),
             Head::Float if self.choices.one_in(3) => self.choices.pick(&FLOATS).into(),
             Head::Float => (self.choices.below(8) as f64 / 2.0).into(),
             Head::Bool => self.choices.one_in(2).into(),

@@ -1,6 +1,7 @@
 //! The properties. Each makes a file at random, and checks something of it that must hold for every such file.
 
 mod bundles;
+mod edits;
 mod saves;
 mod scripts;
 mod text;
@@ -42,6 +43,7 @@ pub const PROPERTIES: &[Property] = &[
     Property { name: "saves", extension: "gam", cases: Cases(saves::generate), check: saves::check },
     Property { name: "reloads", extension: "txt", cases: Cases(saves::generate_reload), check: saves::check_reload },
     Property { name: "text", extension: "gam", cases: Cases(text::generate), check: text::check },
+    Property { name: "edits", extension: "txt", cases: Cases(edits::generate), check: edits::check },
     Property { name: "bundles", extension: "gamb", cases: Cases(bundles::generate), check: bundles::check },
 ];
 

@@ -3,7 +3,7 @@
 
 use gambol::Format;
 use gambol::diagnostics::{Code, Diagnostic};
-use gambol::source::{FileId, SourceMap};
+use gambol::source::{FileId, SourceMap, Span};
 
 use super::scripts;
 use crate::choices::{Choices, Chooser};
@@ -17,21 +17,26 @@ const TOKENS: &str = "and as bg break class component const continue defer do el
     \"{ }\" \"a\" // /// /* */ #! é 😀 \u{feff} \u{2028} \u{201c} \0";
 
 pub fn generate(choices: &mut Choices) -> Vec<u8> {
-    match choices.weighted([12, 4, 2, 1].into_iter()) {
+    match choices.weighted([16, 2, 1].into_iter()) {
         0 => {
-            let script = choices.pick(&SCRIPTS);
-            mutated(&script, choices).into()
+            let edited = mutated(&choices.part("original", original), choices);
+            without_some_lines(&edited, choices).into()
         }
-        1 => {
-            let generator = choices.pick(&[generate::core, generate::world]);
-            mutated(&choices.part("program", generator).0, choices).into()
-        }
-        2 => choices
+        1 => choices
             .many("token", 0..=80, |choices| token(choices) + choices.pick(&[" ", " ", "", "\n", "\r", "\t"]))
             .concat()
             .into(),
         _ => choices.many("byte", 0..=200, |choices| choices.below(256) as u8),
     }
+}
+
+/// One of the repository's scripts, or a generated one, without its line comments.
+pub fn original(choices: &mut Choices) -> String {
+    let text = match choices.one_in(4) {
+        true => choices.pick(&[generate::core, generate::world])(choices).0,
+        false => choices.pick(&SCRIPTS),
+    };
+    text.lines().flat_map(|line| [line.split("// ").next().unwrap_or_default().trim_end(), "\n"]).collect()
 }
 
 fn token(choices: &mut Choices) -> String {
@@ -42,11 +47,9 @@ fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-/// Cuts `text` into words and single other characters, and leaves out its line comments.
+/// Cuts `text` into words and single other characters.
 fn pieces(text: &str) -> Vec<String> {
-    let code =
-        text.lines().flat_map(|line| line.split("// ").next().unwrap_or_default().trim_end().chars().chain(['\n']));
-    let characters: Vec<_> = code.collect();
+    let characters: Vec<_> = text.chars().collect();
     characters.chunk_by(|a, b| is_in_word(*a) && is_in_word(*b)).map(String::from_iter).collect()
 }
 
@@ -94,11 +97,11 @@ pub fn mutated(text: &str, choices: &mut Choices) -> String {
             _ => pieces.truncate(anywhere),
         }
     });
-    without_some_lines(&pieces.concat(), choices)
+    pieces.concat()
 }
 
 /// All of `text` at first. Shrinking then leaves out lines, and whole declarations.
-fn without_some_lines(text: &str, choices: &mut Choices) -> String {
+pub fn without_some_lines(text: &str, choices: &mut Choices) -> String {
     let keeps = |choices: &mut Choices| choices.weighted([0, 1].into_iter()) == 1;
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let declarations = lines.chunk_by(|_, next| next.starts_with([' ', '}', '\n']));
@@ -124,14 +127,14 @@ pub fn check(bytes: &[u8]) -> Result<(), String> {
 
 fn is_sound(diagnostic: &Diagnostic, sources: &SourceMap) -> Result<(), String> {
     let edits = diagnostic.fixes.iter().flat_map(|fix| &fix.edits).map(|edit| edit.span);
-    let mut spans = diagnostic.related.iter().map(|label| label.span).chain(edits).chain([diagnostic.span]);
-    match spans
-        .find(|span| sources.files().get(span.file.index()).and_then(|file| file.text().get(span.range())).is_none())
-    {
-        Some(span) => Err(format!("{span:?} is no part of a file, in `{}`", diagnostic.message)),
-        None if diagnostic.code == Code::CompilerBug => Err(diagnostic.message.clone()),
-        None => Ok(()),
-    }
+    let spans = diagnostic.related.iter().map(|label| label.span).chain(edits).chain([diagnostic.span]);
+    lie_within(spans, sources).map_err(|problem| format!("{problem}, in `{}`", diagnostic.message))?;
+    if diagnostic.code == Code::CompilerBug { Err(diagnostic.message.clone()) } else { Ok(()) }
+}
+
+pub fn lie_within(mut spans: impl Iterator<Item = Span>, sources: &SourceMap) -> Result<(), String> {
+    let text = |span: &Span| sources.files().get(span.file.index())?.text().get(span.range());
+    spans.find(|span| text(span).is_none()).map_or(Ok(()), |span| Err(format!("{span:?} is no part of a file")))
 }
 
 /// The formatter itself compares the tree of its result with the one before, and reports a difference as a bug.
