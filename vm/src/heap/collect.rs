@@ -15,11 +15,11 @@ use crate::link::{Program, TypeLayout};
 use crate::machine::Machine;
 
 /// A cycle starts once this many tenths of the live data have been allocated since the last one ended.
-const GROWTH_TENTHS: usize = 6;
+const GROWTH_TENTHS: usize = 5;
 /// Or this many bytes, if that is more.
-const LEAST_GROWTH: usize = 2 << 20;
-/// Allocating a word pays for looking at this many, so marking ends before the heap grows by another quarter.
-const WORK_PER_WORD: usize = 4;
+const LEAST_GROWTH: usize = 4 << 20;
+/// Allocating a word pays for looking at this many, so marking ends before the heap grows by another fifth.
+const WORK_PER_WORD: usize = 5;
 /// The work that each step of the world adds, so that a cycle ends even if scripts stop allocating.
 const WORK_PER_STEP: usize = 16 << 10;
 const WORK_PER_PAGE_SWEPT: usize = 128;

@@ -67,11 +67,13 @@ impl Map {
 
     #[inline]
     fn entry(self, layout: &MapLayout, number: usize) -> *mut u64 {
-        self.buffer().map_or(std::ptr::dangling_mut(), Ref::words).wrapping_add(1 + number * layout.entry.words)
+        self.buffer()
+            .map_or(std::ptr::dangling_mut(), Ref::words)
+            .wrapping_add(number.wrapping_mul(layout.entry.words).wrapping_add(1))
     }
 
-    /// The slots that `hash` may be in, in order, for ever. Each holds an entry's number plus one, or zero; at least
-    /// half of them are zero. The map must have a buffer.
+    /// The slots that `hash` may be in, in order, for ever. Each holds an entry's number plus one with that
+    /// entry's [`tag`](Self::tag), or zero; at least half of them are zero. The map must have a buffer.
     #[inline]
     fn probes(self, layout: &MapLayout, hash: u64) -> impl Iterator<Item = *mut u32> {
         let capacity = self.count(CAPACITY);
@@ -80,21 +82,41 @@ impl Map {
         std::iter::successors(Some(hash as usize), next).map(move |slot| slots.wrapping_add(slot & (2 * capacity - 1)))
     }
 
+    /// The bits of a slot that the entry's number leaves free, taken from its hash. They spare a search most of the
+    /// entries that are not its own.
+    #[inline]
+    fn tag(self, hash: u64) -> u32 {
+        (hash >> 31) as u32 & !(2 * self.count(CAPACITY) - 1) as u32
+    }
+
     /// # Safety
     /// `key` points at a well-typed key.
     #[inline(always)]
     unsafe fn search(self, machine: &mut Machine, layout: &MapLayout, key: *const u64) -> Outcome<Search> {
-        // SAFETY: the layout says what the words of a key are. The first two arms are the last, without its loops.
+        // SAFETY: the layout says what the words of a key are.
         unsafe {
             match *layout.key {
                 [KeyWord::Bits(u64::MAX)] => {
                     self.search_by(machine, layout, key::mix(0, *key), |_, stored| *stored == *key)
                 }
+                _ => self.search_for_any_key(machine, layout, key),
+            }
+        }
+    }
+
+    /// # Safety
+    /// `key` points at a well-typed key.
+    #[inline(never)]
+    unsafe fn search_for_any_key(self, machine: &mut Machine, layout: &MapLayout, key: *const u64) -> Outcome<Search> {
+        // SAFETY: the layout says what the words of a key are. The first arm is the last, without its loops.
+        unsafe {
+            match *layout.key {
                 [KeyWord::Text] if *key != 0 => {
                     let text = Str::new(Ref::from_word_unchecked(*key));
                     machine.spend_on_bytes(text.as_str().len())?;
                     self.search_by(machine, layout, key::mix(0, text.hash().into()), |_, stored| {
-                        Ref::from_word(*stored).is_some_and(|stored| Str::new(stored).as_str() == text.as_str())
+                        *stored == *key
+                            || Ref::from_word(*stored).is_some_and(|stored| Str::new(stored).as_str() == text.as_str())
                     })
                 }
                 _ => {
@@ -119,10 +141,13 @@ impl Map {
         if self.buffer().is_some() {
             for (attempt, slot) in self.probes(layout, hash).enumerate() {
                 // SAFETY: the slot lies in the index.
-                let Some(number) = (unsafe { *slot } as usize).checked_sub(1) else { break };
+                let slot @ 1.. = (unsafe { *slot }) else { break };
+                // With another tag, bits above the number are left over.
+                let number = ((slot ^ self.tag(hash)) as usize).wrapping_sub(1);
                 let entry = self.entry(layout, number);
                 // SAFETY: a slot names only an entry that has been written.
-                if unsafe { *entry } == hash && is_key(machine, entry.wrapping_add(1)) {
+                if number < self.count(CAPACITY) && unsafe { *entry } == hash && is_key(machine, entry.wrapping_add(1))
+                {
                     return Ok(Search { hash, found: Some(number) });
                 }
                 if attempt > FREE_PROBES {
@@ -137,7 +162,7 @@ impl Map {
     ///
     /// # Safety
     /// `key` is a well-typed key.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn get<'a>(self, machine: &mut Machine, key: &[u64]) -> Outcome<Option<&'a [u64]>> {
         let layout = self.layout(machine);
         // SAFETY: the caller vouches for the key, and a search finds only entries that are there.
@@ -253,7 +278,10 @@ impl Map {
         // SAFETY: the entry and the slots lie in the buffer, and there are more slots than entries.
         unsafe {
             self.entry(layout, number).write(hash);
-            self.probes(layout, hash).find(|&slot| *slot == 0).unwrap_unchecked().write(number as u32 + 1);
+            self.probes(layout, hash)
+                .find(|&slot| *slot == 0)
+                .unwrap_unchecked()
+                .write((number as u32 + 1) | self.tag(hash));
             self.0.set_word(USED, number as u64 + 1);
         }
         number

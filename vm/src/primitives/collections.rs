@@ -87,11 +87,13 @@ fn list_fill(call: &mut Call, Elements(list): Elements, count: i64, Cells(value)
     unsafe { list.insert(call.machine, list.len(), count, value) }
 }
 
+#[inline(always)]
 fn map_get<'a>(call: &mut Call<'a>, map: Map, Cells(key): Cells<0>) -> Outcome<Option<Cells<'a, 1>>> {
     // SAFETY: the signature makes this a key, and the value is copied out before the map can change.
     Ok(unsafe { map.get(call.machine, key) }?.map(Cells))
 }
 
+#[inline(always)]
 fn map_has(call: &mut Call, map: Map, Cells(key): Cells<0>) -> Outcome<bool> {
     // SAFETY: the signature makes this a key.
     Ok(unsafe { map.get(call.machine, key) }?.is_some())
