@@ -71,7 +71,8 @@ pub struct Machine {
     pub(crate) heap: Heap,
     pub(crate) interpreter: interpreter::Stack,
     pub(crate) world: world::Tables,
-    /// References that Rust code holds across an allocation or a call. Whoever pushes some truncates them again.
+    /// References that Rust code holds across an allocation or a call. They are let go when the enclosing
+    /// [`holding`](Self::holding) or primitive ends.
     pub(crate) held: Vec<Ref>,
     pub(crate) unwinding: Option<Unwinding>,
     /// How many calls from the world are under way, one inside another.

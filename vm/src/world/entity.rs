@@ -177,7 +177,7 @@ impl Machine {
             pending.extend(self.children(entity));
             *self.entity_mut(entity) =
                 Entity { active, awaits_reenabling: active || record.awaits_reenabling, ..record };
-            self.world.dormant_may_start |= active;
+            record.parts().filter(|_| active).for_each(|part| self.world.dormant.wake(part));
             if !active {
                 self.refresh_turns(entity);
             } else if !record.awaits_reenabling {

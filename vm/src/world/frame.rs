@@ -51,14 +51,23 @@ impl Machine {
     }
 
     fn start_components(&mut self) {
+        let shortages = self.heap.shortages;
         for _ in 0..MOST_START_WAVES {
             let world = &mut self.world;
-            let older = if std::mem::take(&mut world.dormant_may_start) { world.dormant.take() } else { Vec::new() };
+            let older = world.dormant.take_woken();
             if older.is_empty() && world.unstarted.parts().is_empty() {
                 return;
             }
             let wave = older.into_iter().chain(world.unstarted.take());
-            self.visit_parts(wave, Self::start_component);
+            // Each fault of memory takes a full collection, and hooks that keep spawning would never stop asking.
+            let mut put_off = Vec::new();
+            self.visit_parts(wave, |machine, part| match machine.heap.shortages == shortages {
+                true => machine.start_component(part),
+                false => put_off.push(part),
+            });
+            if self.heap.shortages != shortages {
+                return self.put_off_starting(put_off);
+            }
         }
         if let Some(next) = self.world.unstarted.parts().first() {
             let class = self.program.unit().classes[next.class()].short_name();
@@ -66,6 +75,14 @@ impl Machine {
                 "`on start` hooks have spawned {MOST_START_WAVES} generations of components in one frame; `{class}` starts in the next"
             );
             self.as_world(|machine| machine.fault(message));
+        }
+    }
+
+    /// Has `components`, which are older than any that wait to start, start in the next frame.
+    fn put_off_starting(&mut self, components: Vec<Part>) {
+        let world = &mut self.world;
+        for part in components.into_iter().chain(world.unstarted.take()) {
+            if world.dormant.contains(part) { world.dormant.wake(part) } else { world.unstarted.push(part) }
         }
     }
 
@@ -84,6 +101,7 @@ impl Machine {
         if !self.world.entities[entity].active {
             return self.world.dormant.push(component);
         }
+        self.world.dormant.remove(component);
         component.set(Flag::Started, true);
         self.set_takes_turns(component, true);
         // SAFETY: this is one of the component's own hooks.
@@ -156,7 +174,7 @@ impl Machine {
         let stepped = roles.phases[..Phase::Draw as usize].iter().flatten();
         let has_hooks =
             stepped.filter_map(|&class| roles.component(class)).any(|it| world.rosters.0[it.rank].len() > 0);
-        let has_queued = world.dormant_may_start
+        let has_queued = world.dormant.any_may_start()
             || !world.unstarted.parts().is_empty()
             || !world.changed_slots.parts().is_empty()
             || !world.host.waits.is_empty()

@@ -131,7 +131,8 @@ impl Machine {
     fn deliver(&mut self, to: Option<EntityId>, recipients: Parts, event: Option<Event>, message: Message) -> Outcome {
         let mut listeners = SmallVec::<[Ticket; 2]>::new();
         let waiting = event.map_or(&[][..], |event| self.world.schedule.waiting_for(event, &self.world.tasks));
-        listeners.extend(waiting.iter().copied().filter(|it| self.world.tasks[it.task].awaited == Some(message.ty)));
+        listeners
+            .extend(waiting.iter().copied().filter(|it| self.world.tasks[it.task].awaited.get() == Some(message.ty)));
         let work = waiting.len() + recipients.len();
         // When the world itself sends, this is a call of its own, and so is each handler.
         let boxed = self.as_world(|machine| {

@@ -4,13 +4,16 @@
 //! start any other, so all of this module keeps three rules:
 //!
 //! 1. An operation fixes its recipients first, in `Machine::held` or as keys, and checks each again at its turn.
-//! 2. Tables are consistent whenever a script runs. Only [`Key`]s are kept across one, never indices.
+//! 2. Tables are consistent whenever a script runs. [`Key`]s are kept across one. An index is kept only with
+//!    something that keeps its record there (an entity is dying, a task is running), or that tells when it has gone (the
+//!    number of a ticket).
 //! 3. Bookkeeping does not stop for a fault. While one that ends its callers is unwinding, scripts simply do not run.
 
 mod assembly;
 mod calendar;
 mod clock;
 mod disabling;
+mod dormant;
 mod ending;
 mod entity;
 mod frame;
@@ -39,6 +42,7 @@ use gambol_bytecode::{FunctionId, Scalar};
 
 pub(crate) use self::clock::Clock;
 use self::clock::Clocks;
+use self::dormant::Dormant;
 use self::entity::Entity;
 pub(crate) use self::entity::EntityId;
 use self::message::Post;
@@ -77,9 +81,8 @@ pub(crate) struct Tables {
     reenabled: Vec<EntityId>,
     rosters: Rosters,
     unstarted: PartQueue,
-    /// Components that could not start because they were disabled, all older than those in `unstarted`.
-    dormant: PartQueue,
-    dormant_may_start: bool,
+    /// These are all older than those in `unstarted`.
+    dormant: Dormant,
     changed_slots: PartQueue,
 
     post: Post,
@@ -106,8 +109,7 @@ impl Tables {
             reenabled: Vec::new(),
             rosters: Rosters::new(program),
             unstarted: PartQueue::default(),
-            dormant: PartQueue::default(),
-            dormant_may_start: false,
+            dormant: Dormant::default(),
             changed_slots: PartQueue::default(),
             post: Post::default(),
             tasks: Slab::default(),
@@ -129,7 +131,7 @@ impl Tables {
 
     /// Marks the parts that wait for a phase. These queues have no barrier, so they are read at once.
     pub fn shade_queues(&self, heap: &mut Heap) {
-        for queue in [&self.unstarted, &self.dormant, &self.changed_slots] {
+        for queue in [&self.unstarted, &self.changed_slots] {
             queue.parts().iter().for_each(|part| heap.shade(part.object()));
         }
     }

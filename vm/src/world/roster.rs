@@ -88,6 +88,7 @@ impl Machine {
     }
 
     pub(super) fn unlist(&mut self, part: Part) {
+        self.world.dormant.remove(part);
         self.edit_roster(part, |roster| {
             roster.entries[part.roster_position()] = GAP;
             roster.gaps += 1;

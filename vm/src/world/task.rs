@@ -28,7 +28,7 @@ pub(crate) struct Task {
     /// The number of its current or last wait.
     pub(super) wait_number: u64,
     /// The message that it waits for.
-    pub(super) awaited: Option<TypeId>,
+    pub(super) awaited: Awaited,
     /// How many deliveries under way have it as a listener. Until they end, a `destroy` leaves it alone.
     pub(super) promised_messages: u32,
     /// For a branch, the record in whose ring it is, and the root of its task.
@@ -54,6 +54,22 @@ pub(crate) struct Task {
     /// Its wait is why its task is being cancelled.
     pub(super) caused_cancellation: bool,
     pub(super) may_have_joiners: bool,
+}
+
+/// An optional type of message in four bytes, which keeps a [`Task`] a word shorter.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Awaited(u32);
+
+impl Awaited {
+    #[inline]
+    pub fn new(message: Option<TypeId>) -> Self {
+        Self(message.map_or(0, |ty| ty.0 + 1))
+    }
+
+    #[inline]
+    pub fn get(self) -> Option<TypeId> {
+        self.0.checked_sub(1).map(TypeId)
+    }
 }
 
 impl Record for Task {

@@ -6,6 +6,7 @@
 use gambol_bytecode::TypeId;
 
 use super::schedule::{Event, Ticket};
+use super::task::Awaited;
 use super::{Clock, EntityId, Index, TaskId};
 use crate::abi::Trap;
 use crate::fault::Outcome;
@@ -41,7 +42,7 @@ impl Machine {
         let number = self.world.schedule.waits_begun;
         let record = self.task_mut(task);
         (record.wait_number, record.is_waiting, record.is_parked) = (number, true, false);
-        (record.awaited, record.promised_messages) = (None, 0);
+        (record.awaited, record.promised_messages) = (Awaited::default(), 0);
         Ticket { number, task }
     }
 
@@ -84,7 +85,7 @@ impl Machine {
             self.entity_mut(entity).may_have_listeners = true;
         }
         self.wait(|machine, ticket| {
-            machine.task_mut(ticket.task).awaited = Some(message);
+            machine.task_mut(ticket.task).awaited = Awaited::new(Some(message));
             let event = at.map_or(Event::Broadcast(message), |id| Event::Sent(id.to_word()));
             machine.world.schedule.at_event(event, ticket);
         })

@@ -8,6 +8,9 @@ use crate::resolve::{Findings, counted, listed};
 use crate::source::{Span, Symbol};
 use crate::syntax::ast;
 
+/// How deeply callbacks that may be checked twice can nest. Each level doubles the work.
+const MAX_RETRY_DEPTH: u32 = 4;
+
 /// The arguments of one call.
 pub(super) struct Arguments {
     pub list: Vec<(Option<ast::Name>, Operand)>,
@@ -160,15 +163,22 @@ impl Checker<'_> {
             order.sort_by_key(|&index| self.patience(wanted[index].1));
             wanted.iter().for_each(|&(declared, operand)| self.learn_from_lambda(inference, declared, operand));
         }
-        let mut values = Vec::with_capacity(wanted.len());
-        for index in order {
-            let (declared, operand) = wanted[index];
-            let value = match self.with_float_result(inference, declared).filter(|_| self.second_tries > 0) {
-                Some(widened) => self.check_widening_callback(inference, widened, declared, operand),
-                None => self.check_value(inference, declared, operand),
+        let mut check_all = |checker: &mut Self| {
+            let check = |&index: &usize| {
+                let (declared, operand) = wanted[index];
+                match checker.with_float_result(inference, declared).filter(|_| checker.retry_depth < MAX_RETRY_DEPTH) {
+                    Some(widened) => (index, checker.check_widening_callback(inference, widened, declared, operand)),
+                    None => (index, checker.check_value(inference, declared, operand)),
+                }
             };
-            values.push((index, value));
-        }
+            order.iter().map(check).collect::<Vec<_>>()
+        };
+        let mut values = match wanted {
+            [(_, first), .., (_, last)] if !order.is_sorted() => {
+                self.out_of_order(self.operand_span(*first).to(self.operand_span(*last)), check_all)
+            }
+            _ => check_all(self),
+        };
         values.sort_unstable_by_key(|&(index, _)| index);
         let arguments = match self.conclude(inference) {
             Ok(arguments) => arguments,
@@ -216,13 +226,14 @@ impl Checker<'_> {
         let resolution = self.resolution;
         let attempt = |checker: &mut Self, inference: &mut Inference| {
             let earlier = resolution.findings.take();
+            checker.retry_depth += 1;
             let value = checker.check_value(inference, declared, operand);
+            checker.retry_depth -= 1;
             (value, resolution.findings.replace(earlier))
         };
         let fails = |findings: &Findings| findings.diagnostics.iter().any(Diagnostic::is_error);
         let mut outcome = attempt(self, inference);
         if fails(&outcome.1) {
-            self.second_tries = self.second_tries.saturating_sub(1);
             let second = attempt(self, &mut widened);
             if !fails(&second.1) {
                 (outcome, *inference) = (second, widened);

@@ -40,12 +40,11 @@ impl Checker<'_> {
             self.check_loosely(Operand::Written(value));
             return self.add(ExprKind::Error, Type::UNIT, span);
         };
-        let (ty, assigned) = (place.ty(), whole_variable(&place));
+        // Updating what is inside an optional leaves it present, which is all that is known of a value.
+        let ty = place.ty();
+        let assigned = whole_variable(&place).filter(|_| place.path.is_empty() || self.typing.is_reference(ty));
         let kind = if operator == BinaryOperator::Coalesce {
-            let mark = self.flow.mark();
-            let value = self.check(value, ty);
-            self.flow.leave_conditional(mark);
-            ExprKind::AssignIfNone(Box::new(place), value)
+            ExprKind::AssignIfNone(Box::new(place), self.check(value, ty))
         } else {
             let old = self.new_local(None, ty, place.span, Origin::Hidden);
             let left = self.read(old, place.span);
@@ -262,7 +261,7 @@ impl Checker<'_> {
 /// The variable that a store to `place` replaces altogether.
 fn whole_variable(place: &Place) -> Option<LocalId> {
     match place.root {
-        PlaceRoot::Local(local) if place.path.is_empty() => Some(local),
+        PlaceRoot::Local(local) if place.path.iter().all(|(step, _)| matches!(step, Step::Unwrap)) => Some(local),
         _ => None,
     }
 }

@@ -1,5 +1,6 @@
 //! `if` and `match`.
 
+use super::conditions::Condition;
 use super::flow::Changes;
 use super::patterns::Bindings;
 use super::{Checker, Expect};
@@ -103,10 +104,11 @@ impl Checker<'_> {
             !self.is_invalid(subject) && new_patterns.all(|id| !self.types.has_error(self.body.patterns[id].ty));
         let (mut guards, mut outcomes) = (vec![None; written.len()], Vec::new());
         let needs_context = |checker: &Self, position: usize| checker.needs_context(written[position].body);
+        written.iter().filter_map(|arm| arm.guard).for_each(|guard| self.forget_assigned_within(self.ast[guard].span));
         let (values, ty) = self.unify(written.len(), expect, needs_context, |checker, position, expect| {
             checker.scoped(|checker| {
                 patterns[position].1.iter().for_each(|&local| checker.reveal(local));
-                let guard = written[position].guard.map(|guard| checker.buried(|checker| checker.guard(guard)));
+                let guard = written[position].guard.map(|guard| checker.arm_guard(guard));
                 guards[position] = guard.as_ref().map(|guard| guard.value);
                 let body = |checker: &mut Self| checker.branch_value(written[position].body, expect);
                 checker.branch(&mut outcomes, |checker| match &guard {
@@ -122,6 +124,12 @@ impl Checker<'_> {
             return if ty == Type::NEVER { self.invalid(span) } else { self.add(ExprKind::Error, ty, span) };
         }
         self.add(ExprKind::Match(subject, arms), ty, span)
+    }
+
+    /// Checks the guard of an arm, which runs only if the pattern fits, and perhaps before an arm that is checked already.
+    fn arm_guard(&mut self, guard: ast::ExprId) -> Condition {
+        let check = |checker: &mut Self| checker.buried(|checker| checker.guard(guard));
+        self.conditionally(|checker| checker.out_of_order(checker.ast[guard].span, check))
     }
 
     /// Whether some arm fits every value. If not, that is reported.

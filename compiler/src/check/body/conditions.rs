@@ -71,10 +71,9 @@ impl Checker<'_> {
                 let value = self.add(ExprKind::Unary(UnaryOp::Not, value), Type::BOOL, span);
                 Condition { value, if_true: if_false, if_false: if_true, bound: Vec::new() }
             }
-            Syntax::Binary { operator: operator @ (BinaryOperator::And | BinaryOperator::Or), left, right, .. } => self
-                .buried(|checker| {
-                    checker.short_circuit(operator == BinaryOperator::And, left, right, allows_let, span)
-                }),
+            Syntax::Binary { operator: operator @ (BinaryOperator::And | BinaryOperator::Or), .. } => {
+                self.buried(|checker| checker.short_circuit(operator, expr, allows_let))
+            }
             Syntax::Is { value, ty } => self.type_test(value, ty, span),
             Syntax::Let { pattern, ty, value } => self.binding_test(pattern, ty, value, allows_let, span),
             _ if let Some((subject, wants_present)) = self.compared_with_none(expr) => {
@@ -87,32 +86,39 @@ impl Checker<'_> {
         })
     }
 
-    fn short_circuit(
-        &mut self,
-        is_and: bool,
-        left: ast::ExprId,
-        right: ast::ExprId,
-        allows_let: bool,
-        span: Span,
-    ) -> Condition {
-        let mut left = self.condition(left, allows_let && is_and);
-        let (goes_on, stops) = if is_and { (&left.if_true, &left.if_false) } else { (&left.if_false, &left.if_true) };
-        let mark = self.flow.mark();
-        self.flow.apply(goes_on);
-        let right = self.condition(right, allows_let && is_and);
-        let mut after_both = self.flow.leave_conditional(mark);
-        if self.was_never(right.value) {
-            self.flow.apply(stops);
+    /// A chain of `&&`, or of `||`. Each operand is checked knowing that those before it let the chain go on.
+    fn short_circuit(&mut self, operator: BinaryOperator, whole: ast::ExprId, allows_let: bool) -> Condition {
+        let (is_and, mut first, mut links) = (operator == BinaryOperator::And, whole, Vec::new());
+        while let Syntax::Binary { operator: own, left, right, .. } = self.ast[first].kind
+            && own == operator
+        {
+            links.push((right, self.ast[first].span));
+            first = left;
         }
-        left.bound.extend(right.bound);
-        let (kind, if_true, if_false) = if is_and {
-            after_both.extend(right.if_true);
-            (ExprKind::And(left.value, right.value), after_both, Changes::new())
-        } else {
-            after_both.extend(right.if_false);
-            (ExprKind::Or(left.value, right.value), Changes::new(), after_both)
-        };
-        Condition { value: self.add(kind, Type::BOOL, span), if_true, if_false, bound: left.bound }
+        let sides =
+            |test: Condition| if is_and { (test.if_true, test.if_false) } else { (test.if_false, test.if_true) };
+        let mut first = self.condition(first, allows_let && is_and);
+        let (mut value, mut bound) = (first.value, std::mem::take(&mut first.bound));
+        let (mark, (goes_on, stops)) = (self.flow.mark(), sides(first));
+        self.flow.apply(&goes_on);
+        let mut second_leaves = None;
+        for (operand, span) in links.into_iter().rev() {
+            let mut next = self.condition(operand, allows_let && is_and);
+            second_leaves.get_or_insert(self.was_never(next.value));
+            value = self.add(
+                if is_and { ExprKind::And(value, next.value) } else { ExprKind::Or(value, next.value) },
+                Type::BOOL,
+                span,
+            );
+            bound.append(&mut next.bound);
+            self.flow.apply(&sides(next).0);
+        }
+        let after_all = self.flow.leave_conditional(mark);
+        if second_leaves == Some(true) {
+            self.flow.apply(&stops);
+        }
+        let test = Condition { bound, ..Condition::plain(value) };
+        if is_and { Condition { if_true: after_all, ..test } } else { Condition { if_false: after_all, ..test } }
     }
 
     fn presence_test(&mut self, subject: ast::ExprId, wants_present: bool, span: Span) -> Condition {

@@ -27,9 +27,10 @@ impl Checker<'_> {
         }
     }
 
-    /// Checks an expression that is part of a larger one. The caller converts it.
+    /// Checks an expression that is part of a larger one. The caller converts it. What it shows does not reach its
+    /// neighbours, which may run before it or without it.
     pub(super) fn infer(&mut self, expr: ast::ExprId, expect: Expect) -> ExprId {
-        self.buried(|checker| checker.infer_alone(expr, expect))
+        self.conditionally(|checker| checker.buried(|checker| checker.infer_alone(expr, expect)))
     }
 
     /// Runs `check` where nothing may wait.
@@ -43,7 +44,10 @@ impl Checker<'_> {
     /// Checks an expression in one of the places where a call may wait.
     pub(super) fn infer_alone(&mut self, expr: ast::ExprId, expect: Expect) -> ExprId {
         let outer_links = std::mem::take(&mut self.links);
-        let value = self.link(expr, expect);
+        let (mark, value) = (self.flow.mark(), self.link(expr, expect));
+        if !self.links.is_empty() {
+            self.flow.leave_conditional(mark);
+        }
         let value = self.close_chain(value);
         self.links = outer_links;
         value
@@ -66,8 +70,8 @@ impl Checker<'_> {
             Syntax::None => self.none(expect, span),
             Syntax::Interpolation(parts) => self.interpolation(parts, span),
             Syntax::Tuple(items) => self.tuple(items, expect, span),
-            Syntax::List(items) => self.list(items, expect, span),
-            Syntax::Map(entries) => self.map(entries, expect, span),
+            Syntax::List(items) => self.out_of_order(span, |checker| checker.list(items, expect, span)),
+            Syntax::Map(entries) => self.out_of_order(span, |checker| checker.map(entries, expect, span)),
             Syntax::Name(_) | Syntax::Member { .. } | Syntax::Generic { .. } | Syntax::Super => {
                 let meaning = self.meaning(expr, expect, Usage::Value);
                 self.value_of(meaning, expect, span)

@@ -22,8 +22,8 @@ pub(super) struct Flow {
     /// The declarations of the `var`s among those.
     relied_on: FxHashSet<Span>,
     seen: Hindsight,
-    /// How many loops are around the current place.
-    loop_depth: usize,
+    /// How many runs of [`Checker::out_of_order`] are around the current place.
+    disorder: usize,
 }
 
 /// What a whole body does to its `var`s, which are named by where they are declared.
@@ -31,8 +31,8 @@ pub(super) struct Flow {
 pub(super) struct Hindsight {
     /// Those that a lambda, `bg`, `defer` or branch mentions.
     shared: FxHashSet<Span>,
-    /// The offsets at which each is assigned inside a loop, in order.
-    assigned_in_loops: FxHashMap<Span, Vec<u32>>,
+    /// The offsets at which each is assigned in code that is checked out of order, ascending.
+    assigned_out_of_order: FxHashMap<Span, Vec<u32>>,
 }
 
 impl Flow {
@@ -64,17 +64,20 @@ impl Flow {
         changes
     }
 
-    /// What holds now of the variables that were last changed since `mark`. Leaving out earlier ones only loses facts,
-    /// and keeps a loop with many `break`s linear.
-    pub fn shown_since(&self, mark: usize) -> Changes {
-        const LATEST: usize = 64;
+    /// What holds now of the variables that have changed since `mark`, unless they are many. That keeps a loop with many
+    /// `break`s linear.
+    pub fn shown_since(&self, mark: usize) -> Option<Changes> {
+        const MOST: usize = 64;
 
-        let changed = self.trail[mark..].iter().rev().take(LATEST);
-        changed.map(|&(local, _)| (local, self.narrowed.get(&local).cloned())).collect()
+        let changed = self.trail.get(mark..).filter(|changed| changed.len() <= MOST)?;
+        Some(changed.iter().map(|&(local, _)| (local, self.narrowed.get(&local).cloned())).collect())
     }
 
     /// Leaves code that may not have run: what it showed is dropped, and what it assigned stays unknown.
     pub fn leave_conditional(&mut self, mark: usize) -> Changes {
+        if mark == self.trail.len() {
+            return Changes::new();
+        }
         let changes = self.rewind(mark);
         self.apply(&changes.iter().filter(|(_, known)| known.is_none()).cloned().collect::<Changes>());
         changes
@@ -106,9 +109,10 @@ impl Flow {
     /// What the body turned out to do, if that may have made some narrowing unsound.
     pub fn hindsight(&mut self) -> Option<Hindsight> {
         let seen = &mut self.seen;
-        let is_doubtful = |variable| seen.shared.contains(variable) || seen.assigned_in_loops.contains_key(variable);
+        let is_doubtful =
+            |variable| seen.shared.contains(variable) || seen.assigned_out_of_order.contains_key(variable);
         self.relied_on.iter().any(is_doubtful).then(|| {
-            seen.assigned_in_loops.values_mut().for_each(|offsets| offsets.sort_unstable());
+            seen.assigned_out_of_order.values_mut().for_each(|offsets| offsets.sort_unstable());
             std::mem::take(seen)
         })
     }
@@ -178,26 +182,35 @@ impl Checker<'_> {
 
     pub(super) fn note_assignment(&mut self, local: LocalId, at: Span) {
         self.flow.apply(&[(local, None)]);
-        if self.flow.loop_depth > 0 {
-            self.flow.seen.assigned_in_loops.entry(self.body[local].span).or_default().push(at.start);
+        if self.flow.disorder > 0 {
+            self.flow.seen.assigned_out_of_order.entry(self.body[local].span).or_default().push(at.start);
         }
     }
 
-    /// Runs `check` on the code at `span`, which may run many times.
-    pub(super) fn in_loop<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
-        self.forget_assigned_within(span);
-        self.flow.loop_depth += 1;
+    /// Runs `check` on code that may not run: what it shows is dropped, and what it assigns stays unknown.
+    pub(super) fn conditionally<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.flow.mark();
         let outcome = check(self);
-        self.flow.loop_depth -= 1;
+        self.flow.leave_conditional(mark);
         outcome
     }
 
-    fn forget_assigned_within(&mut self, span: Span) {
-        if self.hindsight.assigned_in_loops.is_empty() {
+    /// Runs `check` on the code at `span`, which does not run in the order in which it is checked: a loop, or operands
+    /// that wait for the types of later ones. Nothing that it assigns is known when it begins.
+    pub(super) fn out_of_order<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.forget_assigned_within(span);
+        self.flow.disorder += 1;
+        let outcome = check(self);
+        self.flow.disorder -= 1;
+        outcome
+    }
+
+    pub(super) fn forget_assigned_within(&mut self, span: Span) {
+        if self.hindsight.assigned_out_of_order.is_empty() {
             return;
         }
         let is_assigned = |local: &&LocalId| {
-            self.hindsight.assigned_in_loops.get(&self.body[**local].span).is_some_and(|offsets| {
+            self.hindsight.assigned_out_of_order.get(&self.body[**local].span).is_some_and(|offsets| {
                 offsets
                     .get(offsets.partition_point(|&offset| offset < span.start))
                     .is_some_and(|&offset| offset < span.end)

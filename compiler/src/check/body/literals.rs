@@ -28,7 +28,10 @@ impl Checker<'_> {
             Syntax::Lambda(lambda) => lambda.parameters.iter().any(|parameter| parameter.ty.is_none()),
             Syntax::Block(block) | Syntax::Do(block) => self.block_needs_context(*block),
             Syntax::If { then, otherwise: Some(otherwise), .. } => {
-                self.block_needs_context(*then) && self.needs_context(*otherwise)
+                let known = self.contextual_chains.borrow().get(&expr).copied();
+                let needs = known.unwrap_or_else(|| self.block_needs_context(*then) && self.needs_context(*otherwise));
+                self.contextual_chains.borrow_mut().insert(expr, needs);
+                needs
             }
             Syntax::Match { arms, .. } => arms.iter().all(|arm| self.needs_context(arm.body)),
             _ => false,

@@ -59,8 +59,8 @@ pub(super) struct Frame {
 pub(super) struct Loop {
     /// The state of the flow in front of its body.
     pub mark: usize,
-    /// What has been shown since then, at each `break` so far.
-    pub breaks: Vec<Changes>,
+    /// What has been shown since then, at each `break` so far; `None` where that is too much to keep.
+    pub breaks: Vec<Option<Changes>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

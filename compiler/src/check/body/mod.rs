@@ -28,6 +28,8 @@ mod tasks;
 mod words;
 mod world;
 
+use std::cell::RefCell;
+
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::cursor::{Sight, Sighting};
@@ -110,8 +112,10 @@ struct Checker<'a> {
     detached_call: Option<Span>,
     /// Mentions of `@write_only` variables that no assignment has claimed.
     write_only_reads: FxHashMap<ExprId, Symbol>,
-    /// How many more callbacks may be checked a second time. They nest, so without a limit the work could double.
-    second_tries: u32,
+    /// How many callbacks around the current place may be checked a second time.
+    retry_depth: u32,
+    /// Which `if` expressions need context. Each link of a chain asks about the rest.
+    contextual_chains: RefCell<FxHashMap<ast::ExprId, bool>>,
 }
 
 /// Checks a body, reporting into the current findings.
@@ -167,7 +171,8 @@ impl<'a> Checker<'a> {
             is_buried: false,
             detached_call: None,
             write_only_reads: FxHashMap::default(),
-            second_tries: 64,
+            retry_depth: 0,
+            contextual_chains: RefCell::default(),
         }
     }
 

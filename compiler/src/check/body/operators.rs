@@ -52,7 +52,7 @@ impl Checker<'_> {
             BinaryOperator::Range => return self.range(left, right, false, span),
             BinaryOperator::RangeInclusive => return self.range(left, right, true, span),
             BinaryOperator::Coalesce => return self.coalesce(left, right, expect, span),
-            BinaryOperator::In => return self.membership(left, right, span),
+            BinaryOperator::In => return self.out_of_order(span, |checker| checker.membership(left, right, span)),
             BinaryOperator::Equal => Comparison::Equal,
             BinaryOperator::NotEqual => Comparison::NotEqual,
             BinaryOperator::Less => Comparison::Less,
@@ -77,8 +77,10 @@ impl Checker<'_> {
     /// Checks two operands that are likely to have one type, first the one that can tell it to the other.
     fn operand_pair(&mut self, left: ast::ExprId, right: ast::ExprId, expect: Expect) -> (ExprId, ExprId) {
         if self.needs_context(left) && !self.needs_context(right) {
-            let right = self.infer(right, expect);
-            return (self.infer(left, self.like(right)), right);
+            return self.out_of_order(self.ast[left].span, |checker| {
+                let right = checker.infer(right, expect);
+                (checker.infer(left, checker.like(right)), right)
+            });
         }
         let left = self.infer(left, expect);
         (left, self.infer(right, self.like(left)))
@@ -300,9 +302,7 @@ impl Checker<'_> {
             return self.invalid(span);
         };
         let (test, present) = self.test_presence(optional);
-        let mark = self.flow.mark();
         let fallback = self.infer(fallback, self.like(present));
-        self.flow.leave_conditional(mark);
         let joined = self.join(self.ty(present), fallback, expect.ty());
         // A literal can be converted part by part, but the value inside the optional cannot.
         let ty = joined.filter(|&ty| self.typing.converts(self.ty(present), ty)).unwrap_or(self.ty(present));

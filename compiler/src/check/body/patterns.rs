@@ -172,6 +172,9 @@ impl Checker<'_> {
                 Diagnostic::new(Code::InvalidPattern, name.span, message).with_related(first.span, "first bound here"),
             );
         }
+        if earlier.is_some() && bindings.locals.contains(&local) {
+            self.resolution.duplicate(name, first.span, "in this pattern");
+        }
         self.body.references.extend(earlier.map(|local| (name.span, Referent::Local(local))));
         bindings.locals.push(local);
         PatternKind::Bind(local)

@@ -126,29 +126,32 @@ impl Checker<'_> {
     }
 
     /// Checks the body of a loop, and gives what has been shown since `mark` at each `break` out of it.
-    fn loop_body(&mut self, body: ast::BlockId, mark: usize) -> (ExprId, Vec<Changes>) {
+    fn loop_body(&mut self, body: ast::BlockId, mark: usize) -> (ExprId, Vec<Option<Changes>>) {
         self.frame().loops.push(Loop { mark, breaks: Vec::new() });
         let body = self.block(body, Expect::Discard);
         (self.convert(body, Type::UNIT), self.frame().loops.pop().map_or_else(Vec::new, |left| left.breaks))
     }
 
     fn while_loop(&mut self, condition: ast::ExprId, body: ast::BlockId, span: Span) -> ExprId {
-        self.in_loop(span, |checker| {
+        self.out_of_order(span, |checker| {
             let condition = checker.guard(condition);
             let mark = checker.flow.mark();
             let (body, mut exits) = checker.assuming(&condition, |checker| checker.loop_body(body, mark));
             checker.flow.leave_conditional(mark);
             let always_holds = matches!(checker.body[condition.value].kind, ExprKind::Constant(Value::Bool(true)));
-            exits.extend((!always_holds).then_some(condition.if_false));
+            exits.extend((!always_holds).then_some(Some(condition.if_false)));
             let ty = if exits.is_empty() { Type::NEVER } else { Type::UNIT };
-            checker.flow.merge(exits);
+            match exits.into_iter().collect() {
+                Some(exits) => checker.flow.merge(exits),
+                None => checker.forget_assigned_within(span),
+            }
             checker.add(ExprKind::While(condition.value, body), ty, span)
         })
     }
 
     fn for_loop(&mut self, pattern: ast::PatternId, iterable: ast::ExprId, body: ast::BlockId, span: Span) -> ExprId {
         let (sequence, item) = self.sequence(iterable);
-        self.in_loop(self.ast[body].span, |checker| {
+        self.out_of_order(self.ast[body].span, |checker| {
             let mark = checker.flow.mark();
             let (pattern, (body, _)) = checker.scoped(|checker| {
                 (checker.declare_pattern(pattern, item, Origin::Loop, false), checker.loop_body(body, mark))

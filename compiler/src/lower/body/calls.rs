@@ -32,7 +32,7 @@ impl BodyLowering<'_, '_> {
     pub(super) fn waiting(&mut self, callee: String, is_tail: bool) -> Waiting {
         let cancelled = self.code.cancelled().filter(|_| !self.defers.is_empty());
         let cleanup = cancelled.map(|cancelled| self.path_to(cancelled, 0));
-        Waiting { callee, cleanup, is_tail, is_in_loop: !self.loops.is_empty() }
+        Waiting { callee, cleanup, is_tail, is_in_loop: self.loop_depth > 0 }
     }
 
     /// Where a trace points for a method call: in a chain that spans lines, at the line of this link.

@@ -87,7 +87,9 @@ impl BodyLowering<'_, '_> {
         let this = Loop { next: self.code.new_block(), done: self.code.new_block(), outer_defers: self.defers.len() };
         let site = self.code.site();
         let outer = std::mem::replace(&mut self.code.landmark, site);
+        self.loop_depth += 1;
         emit(self, this);
+        self.loop_depth -= 1;
         self.code.landmark = outer;
         self.code.enter(this.done);
     }

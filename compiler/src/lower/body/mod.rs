@@ -49,7 +49,10 @@ struct BodyLowering<'l, 'p> {
     variables: FxHashMap<LocalId, Regs>,
     /// The pending `defer` blocks, oldest first.
     defers: Vec<Deferred>,
+    /// The loops that a `break` here could leave, innermost last.
     loops: Vec<Loop>,
+    /// How many loops are around the current place, counting one whose condition it is in.
+    loop_depth: usize,
     /// The `return` and `goto` of this function, as far as they are used.
     departures: Vec<Departure>,
     /// What `return` gives. In a branch, that is the result of the code around its group.
@@ -144,7 +147,7 @@ impl<'l, 'p> BodyLowering<'l, 'p> {
             code.set_title(title);
         }
         let (variables, defers, loops, departures) = Default::default();
-        Self { code, source, variables, defers, loops, departures, result, guard: None, tail_call: None }
+        Self { code, source, variables, defers, loops, loop_depth: 0, departures, result, guard: None, tail_call: None }
     }
 
     /// Makes the inputs the parameters. The handler of a state takes only its record, which knows the component.

@@ -56,7 +56,7 @@ impl Builder<'_, '_> {
             code.emit_resume(&waits, frame, object);
             code.emit_pause(frame, Some(given).filter(|_| frame.pause.is_in_loop));
         });
-        // The function itself starts without a frame.
+        // Resuming has been cut out, with pauses that may refill its frame. The function itself starts without one.
         for frame in frames.iter().filter(|frame| frame.pause.is_in_loop) {
             self.lowering.span = frame.pause.span;
             self.emit_pause(frame, None);
@@ -74,6 +74,9 @@ impl Builder<'_, '_> {
     }
 
     /// The variables that are alive at a wait, then the temporaries. `owners` says which variable has each register.
+    ///
+    /// A variable is kept whole if any of it is alive. All of it has been written, since even a store to one field
+    /// writes the whole variable.
     fn kept_variables(
         &mut self,
         waits: &Waits,

@@ -71,11 +71,11 @@ impl Machine {
             .iter()
             .flat_map(|roster| roster.components())
             .for_each(|part| _ = capture.object(part.object()));
-        let mut queue = |queue: &PartQueue| {
-            queue.parts().iter().filter(|part| part.is_alive()).map(|part| capture.object(part.object())).collect()
+        let mut queue = |parts: &[Part]| {
+            parts.iter().filter(|part| part.is_alive()).map(|part| capture.object(part.object())).collect()
         };
         let (unstarted, dormant, changed_slots) =
-            (queue(&world.unstarted), queue(&world.dormant), queue(&world.changed_slots));
+            (queue(world.unstarted.parts()), queue(&world.dormant.parts()), queue(world.changed_slots.parts()));
         let letters = world.post.in_order().into_iter().filter(|&(_, to, _)| self.living(Key::from_word(to)).is_some());
         let letters =
             letters.map(|(due, recipient, boxed)| SavedLetter { due, recipient, message: capture.object(boxed) });
@@ -89,7 +89,7 @@ impl Machine {
             entities_created: world.entities_created,
             entities: self.save_entities(capture),
             free_entities: if is_whole { world.entities.free_keys() } else { Vec::new() },
-            dormant_may_start: world.dormant_may_start,
+            dormant_may_start: world.dormant.any_may_start(),
             waits_begun: world.schedule.waits_begun,
             tasks: self.save_tasks(capture),
             free_tasks: if is_whole { world.tasks.free_keys() } else { Vec::new() },
@@ -141,7 +141,7 @@ impl Loader<'_> {
             return Err(LoadError::Damaged("a counter is out of range"));
         }
         (world.clocks, world.seed, world.random) = (clocks, saved.seed, saved.random);
-        (world.quit_requested, world.dormant_may_start) = (saved.quit_requested, saved.dormant_may_start);
+        world.quit_requested = saved.quit_requested;
         (world.entities_created, world.schedule.waits_begun) = (saved.entities_created, saved.waits_begun);
         world.lead_task = saved.lead_task.map(Key::from_word);
         let package = |name: &String| self.program.unit().packages.iter().find(|(_, it)| it.name == *name);
@@ -152,7 +152,11 @@ impl Loader<'_> {
             self.living_component(number).map(|part| self.machine.world.unstarted.push(part))?;
         }
         for &number in &saved.dormant {
-            self.living_component(number).map(|part| self.machine.world.dormant.push(part))?;
+            let part = self.living_component(number)?;
+            self.machine.world.dormant.push(part);
+            if saved.dormant_may_start {
+                self.machine.world.dormant.wake(part);
+            }
         }
         // A slot that no component declares any more has been dropped.
         for &number in &saved.changed_slots {

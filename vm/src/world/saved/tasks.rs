@@ -83,7 +83,7 @@ impl Machine {
                 (None, Some(owner)) => TaskPlace::Component(owner),
                 (None, None) => TaskPlace::World,
             };
-            let wait = match (alarms.get(&task), record.awaited) {
+            let wait = match (alarms.get(&task), record.awaited.get()) {
                 _ if record.first_branch.is_some() => SavedWait::Branches,
                 (Some(&Alarm::Frame(frame)), _) => SavedWait::Frame(frame),
                 (Some(&Alarm::Time(Clock::Game, due)), _) => SavedWait::GameTime(due),
@@ -242,7 +242,7 @@ impl Loader<'_> {
             self.machine.world.host.waits.insert(saved.wait_number, wait);
         }
         let (machine, ticket) = (&mut *self.machine, Ticket { number: saved.wait_number, task });
-        machine.task_mut(task).awaited = awaited;
+        machine.task_mut(task).awaited = crate::world::task::Awaited::new(awaited);
         let alarm = match (saved.wait, awaited) {
             (SavedWait::Frame(frame), _) => Alarm::Frame(frame),
             (SavedWait::GameTime(due), _) => Alarm::Time(Clock::Game, due),
