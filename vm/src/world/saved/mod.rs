@@ -13,7 +13,7 @@ use self::entities::SavedEntity;
 use self::tasks::SavedTask;
 use super::clock::SavedClocks;
 use super::part::Flag;
-use super::{Clocks, Key, Owner, Part, PartQueue};
+use super::{Clocks, Key, Owner, Part};
 use crate::machine::Machine;
 use crate::save::image::ObjectNumber;
 use crate::save::{Capture, LoadError, Loader, Loading, Migrated, Purpose};
