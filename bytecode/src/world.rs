@@ -35,7 +35,8 @@
 //!
 //! | Primitive | Does |
 //! |---|---|
-//! | `entity_spawn(parts, name: string, parent: Entity?) -> Entity` | binds, attaches and creates the parts |
+//! | `entity_spawn(name: string, parent: Entity?, parts) -> Entity` | binds, attaches and creates the parts |
+//! | `entity_spawn_of(name: string, parent: Entity?, part, ..) -> Entity` | the same, without a list to allocate |
 //! | `entity_slots(entity, parts)` | adds the entity's slots to `parts`, ahead of building a component to `add` |
 //! | `entity_add(entity, parts)` | as `entity_spawn`, for the parts that the entity does not have yet |
 //! | `prefab_draft(prefab: Prefab, block: Prefab, all, own, parts)` | merges a `spawn` block into a prefab: fills the list `all` with a draft for each component, and `own` with the draft of each of the block's entries, then runs the prefab's surviving arguments |

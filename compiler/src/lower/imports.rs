@@ -22,6 +22,7 @@ impl Primitive {
     pub const WAIT_GROUP: Self = Self::acting("wait_group", Type::BOOL);
     pub const GROUP_LEAVE: Self = Self::acting("group_leave", Type::UNIT);
     pub const ENTITY_SPAWN: Self = Self::acting("entity_spawn", Type::ENTITY);
+    pub const ENTITY_SPAWN_OF: Self = Self::acting("entity_spawn_of", Type::ENTITY);
     pub const ENTITY_SLOTS: Self = Self::acting("entity_slots", Type::UNIT);
     pub const ENTITY_ADD: Self = Self::acting("entity_add", Type::UNIT);
     pub const PREFAB_DRAFT: Self = Self::acting("prefab_draft", Type::UNIT);

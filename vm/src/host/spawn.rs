@@ -97,7 +97,8 @@ impl Context {
                 let prefab = prefab.map_or(&no_prefab, |id| &program.unit().prefabs[id]);
                 let parts = machine.build_for_host(None, prefab, &components)?;
                 let name = Str::allocate(machine, &name)?;
-                Ok(machine.assemble(parts, name, parent.map(Entity::id))?)
+                let parts = parts.map(|parts| machine.objects_in(parts)).unwrap_or_default();
+                Ok(machine.assemble(parts.into_iter(), name, parent.map(Entity::id))?)
             })?;
             machine.create(parts);
             Ok(Entity::of(id))

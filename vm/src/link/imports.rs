@@ -47,8 +47,10 @@ pub enum Pattern {
     Object,
     /// The function type `task()`.
     TaskBody,
-    /// All remaining parameters, each a `string`, `int`, `float` or `bool`.
-    Printables,
+    /// A `string`, `int`, `float` or `bool`.
+    Printable,
+    /// All remaining parameters, each of which fits this.
+    Rest(Box<Pattern>),
 }
 
 #[derive(Clone, Debug)]
@@ -134,9 +136,13 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     fn fits_signature(&mut self, signature: &Signature, import: &Import) -> bool {
-        let parameters_fit = match signature.parameters[..] {
-            [Pattern::Printables] => import.parameters.iter().all(|&ty| self.fits(&Pattern::Printables, ty)),
-            _ => self.all_fit(&signature.parameters, &import.parameters),
+        let parameters_fit = match &signature.parameters[..] {
+            [fixed @ .., Pattern::Rest(each)]
+                if let Some((first, rest)) = import.parameters.split_at_checked(fixed.len()) =>
+            {
+                self.all_fit(fixed, first) && rest.iter().all(|&ty| self.fits(each, ty))
+            }
+            all => self.all_fit(all, &import.parameters),
         };
         parameters_fit && self.fits(&signature.result, import.result)
     }
@@ -160,7 +166,7 @@ impl Matcher<'_> {
                 unit.tasks.is_some_and(|tasks| unit.is_subclass(class, unit.methods[tasks.start].owner))
             }
             (Pattern::Object, Type::Object(_)) => true,
-            (Pattern::Printables, ty) => matches!(ty, Type::String | Type::Int | Type::Float | Type::Bool),
+            (Pattern::Printable, ty) => matches!(ty, Type::String | Type::Int | Type::Float | Type::Bool),
             _ => false,
         }
     }

@@ -53,13 +53,43 @@ unsafe impl Value for Printables<'_> {
     const READS_IN_OPTIONAL: bool = false;
 
     fn pattern() -> Pattern {
-        Pattern::Printables
+        Pattern::Rest(Pattern::Printable.into())
     }
 
     #[inline(always)]
     unsafe fn read<'a>(from: &mut Reader<'a>) -> Self::In<'a> {
         // SAFETY: the pattern stands for all the parameters.
-        Printables(unsafe { from.words(from.import.parameter_cells.len()) })
+        Printables(unsafe { from.rest() })
+    }
+
+    unsafe fn write(_: Self::In<'_>, _: &mut Writer<'_>) {
+        unreachable!("no primitive gives a list of arguments")
+    }
+}
+
+/// The last arguments of a variadic primitive, which are objects.
+pub(crate) struct MoreObjects<'a>(&'a [u64]);
+
+impl MoreObjects<'_> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Ref> {
+        // SAFETY: the pattern makes each word an object, and arguments are roots.
+        self.0.iter().map(|&word| unsafe { Ref::from_word_unchecked(word) })
+    }
+}
+
+// SAFETY: each object is one word.
+unsafe impl Value for MoreObjects<'_> {
+    type In<'a> = MoreObjects<'a>;
+    const READS_IN_OPTIONAL: bool = false;
+
+    fn pattern() -> Pattern {
+        Pattern::Rest(Pattern::Object.into())
+    }
+
+    #[inline(always)]
+    unsafe fn read<'a>(from: &mut Reader<'a>) -> Self::In<'a> {
+        // SAFETY: the pattern stands for all the parameters that are left.
+        MoreObjects(unsafe { from.rest() })
     }
 
     unsafe fn write(_: Self::In<'_>, _: &mut Writer<'_>) {

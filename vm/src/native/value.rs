@@ -49,13 +49,14 @@ pub unsafe trait Value {
 /// The arguments that are still to be read.
 pub struct Reader<'a> {
     pub(crate) import: &'a LinkedImport,
+    first: *const u64,
     next: *const u64,
 }
 
 impl<'a> Reader<'a> {
     #[inline(always)]
-    pub(crate) fn new(import: &'a LinkedImport, next: *const u64) -> Self {
-        Self { import, next }
+    pub(crate) fn new(import: &'a LinkedImport, first: *const u64) -> Self {
+        Self { import, first, next: first }
     }
 
     /// # Safety
@@ -70,6 +71,16 @@ impl<'a> Reader<'a> {
             self.next = self.next.add(count);
             std::slice::from_raw_parts(self.next.sub(count), count)
         }
+    }
+
+    /// All the words that are left.
+    ///
+    /// # Safety
+    /// Every cell of the import's parameters is one word.
+    #[inline(always)]
+    pub(crate) unsafe fn rest(&mut self) -> &'a [u64] {
+        // SAFETY: `next` lies among the arguments, which have a word for each cell.
+        unsafe { self.words(self.import.parameter_cells.len() - self.next.offset_from_unsigned(self.first)) }
     }
 
     /// # Safety

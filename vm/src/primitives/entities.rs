@@ -4,7 +4,9 @@ use gambol_bytecode::{ClassId, TypeId, Unit};
 
 use crate::abi::Effects::{Allocates, ChangesCollections, Reads, RunsScripts};
 use crate::heap::List;
-use crate::native::generic::{Cells, Elements, Entities, Instance, Object, Objects, Pairs, PrefabWord, Triples};
+use crate::native::generic::{
+    Cells, Elements, Entities, Instance, MoreObjects, Object, Objects, Pairs, PrefabWord, Triples,
+};
 use crate::native::{Call, Natives, Outcome, Text};
 use crate::world::{EntityId, Part};
 
@@ -50,6 +52,7 @@ pub(super) fn add_to(natives: &mut Natives) {
         .add_with(Reads, "consume", consume);
     natives
         .add_with(RunsScripts, "entity_spawn", entity_spawn)
+        .add_with(RunsScripts, "entity_spawn_of", entity_spawn_of)
         .add_with(ChangesCollections, "entity_slots", |call: &mut Call, id: EntityId, Objects(parts): Objects| {
             call.machine.gather_slots(id, parts)
         })
@@ -200,8 +203,12 @@ fn consume(call: &mut Call) -> Outcome {
     Ok(())
 }
 
-fn entity_spawn(call: &mut Call, Objects(parts): Objects, name: Text, parent: Option<EntityId>) -> Outcome<EntityId> {
-    call.machine.spawn(parts, name.0, parent)
+fn entity_spawn(call: &mut Call, name: Text, parent: Option<EntityId>, Objects(parts): Objects) -> Outcome<EntityId> {
+    call.machine.spawn(call.machine.objects_in(parts).into_iter(), name.0, parent)
+}
+
+fn entity_spawn_of(call: &mut Call, name: Text, parent: Option<EntityId>, parts: MoreObjects) -> Outcome<EntityId> {
+    call.machine.spawn(parts.iter(), name.0, parent)
 }
 
 fn prefab_draft(

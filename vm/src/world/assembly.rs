@@ -21,8 +21,13 @@ fn slot_type(unit: &Unit, slot: ClassId) -> String {
 
 impl Machine {
     /// Makes an entity of `parts`.
-    pub(crate) fn spawn(&mut self, parts: List, name: Str, parent: Option<EntityId>) -> Outcome<EntityId> {
-        let (id, parts) = self.assemble(Some(parts), name, parent)?;
+    pub(crate) fn spawn(
+        &mut self,
+        parts: impl ExactSizeIterator<Item = Ref>,
+        name: Str,
+        parent: Option<EntityId>,
+    ) -> Outcome<EntityId> {
+        let (id, parts) = self.assemble(parts, name, parent)?;
         self.create(parts);
         Ok(id)
     }
@@ -31,13 +36,13 @@ impl Machine {
     #[inline(always)]
     pub(crate) fn assemble(
         &mut self,
-        parts: Option<List>,
+        parts: impl ExactSizeIterator<Item = Ref>,
         name: Str,
         parent: Option<EntityId>,
     ) -> Outcome<(EntityId, Parts)> {
         let parent = self.living_parent(parent)?;
         self.spend_on_bytes(name.as_str().len())?;
-        let parts = parts.map_or(Ok(Parts::new()), |parts| self.bind(&[], parts))?;
+        let parts = self.bind(&[], parts)?;
         let entity = self.create_entity(name, parent);
         let id = self.world.entities.key(entity);
         self.attach(entity, &parts);
@@ -59,7 +64,7 @@ impl Machine {
     /// Does the same, and gives those parts, which have yet to be [created](Self::create).
     pub(crate) fn join(&mut self, id: EntityId, parts: List) -> Outcome<Parts> {
         let (entity, present) = self.parts_to_join(id)?;
-        let parts = self.bind(&present, parts)?;
+        let parts = self.bind(&present, self.objects_in(parts).into_iter())?;
         self.attach(entity, &parts);
         Ok(parts)
     }
@@ -71,12 +76,12 @@ impl Machine {
 
     /// Gives the parts of `built` that are new, once it is sure that they can join `present`, with their `require`
     /// fields bound.
-    pub(super) fn bind(&mut self, present: &[Part], built: List) -> Outcome<Parts> {
+    pub(super) fn bind(&mut self, present: &[Part], built: impl ExactSizeIterator<Item = Ref>) -> Outcome<Parts> {
         let program = self.program;
         let total = present.len() + built.len();
         self.spend(total.saturating_mul(total + 16) / 4)?;
         let mut all = Parts::from_slice(present);
-        for object in self.objects_in(built) {
+        for object in built {
             let part = Part::new(program, object).filter(|part| !part.is(Flag::Attached) || present.contains(part));
             let part = part.ok_or_else(|| self.fault("only a new component can be put on an entity"))?;
             if !self.world.host.disabled.is_empty() {
@@ -101,7 +106,7 @@ impl Machine {
             }
         }
         all[present.len()..].iter().try_for_each(|&part| self.bind_requirements(part, &all))?;
-        Ok(Parts::from_slice(&all[present.len()..]))
+        Ok(if present.is_empty() { all } else { Parts::from_slice(&all[present.len()..]) })
     }
 
     fn bind_requirements(&mut self, component: Part, siblings: &[Part]) -> Outcome {

@@ -74,7 +74,11 @@ impl Machine {
                 .and_then(|()| {
                     machine.for_each_blueprint(blueprints, |machine, blueprint| {
                         let parts = machine.build(blueprint, &ids)?;
-                        parts.map_or(Ok(Default::default()), |parts| machine.bind(&[], parts)).map(|it| built.push(it))
+                        parts
+                            .map_or(Ok(Default::default()), |parts| {
+                                machine.bind(&[], machine.objects_in(parts).into_iter())
+                            })
+                            .map(|it| built.push(it))
                     })
                 });
             if outcome.is_err() {

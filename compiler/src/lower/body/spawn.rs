@@ -23,17 +23,25 @@ impl BodyLowering<'_, '_> {
                 SpawnOption::Parent(value) => parent = Some(self.expr(value)),
             }
         }
-        let parts = self.code.new_list_of(ClassKey::Part);
-        match prefab {
-            Some(prefab) => self.build_from_drafts(prefab, &spawn.blueprint, parts),
-            None => self.build_directly(&spawn.blueprint, parts),
-        }
+        let (primitive, mut arguments, part_type) = match prefab {
+            Some(prefab) => {
+                let parts = self.code.new_list_of(ClassKey::Part);
+                self.build_from_drafts(prefab, &spawn.blueprint, parts);
+                (Primitive::ENTITY_SPAWN, smallvec![parts], self.code.lowering.list_of(ClassKey::Part))
+            }
+            None => (
+                Primitive::ENTITY_SPAWN_OF,
+                self.build_directly(&spawn.blueprint),
+                self.code.lowering.class_type(ClassKey::Part),
+            ),
+        };
         let lowering = &mut *self.code.lowering;
         let parent_type = lowering.type_id(self.source.program.types.optional(Type::ENTITY));
-        let parameters = vec![lowering.list_of(ClassKey::Part), lowering.type_id(Type::STRING), parent_type];
-        let mut arguments: Regs = smallvec![parts, name.unwrap_or_else(|| self.code.string(""))];
-        arguments.extend(parent.unwrap_or_else(|| self.code.zero_value(parent_type)));
-        self.code.call_primitive_as(Primitive::ENTITY_SPAWN, parameters, &arguments)
+        let mut parameters = vec![lowering.type_id(Type::STRING), parent_type];
+        parameters.extend(arguments.iter().map(|_| part_type));
+        let name = name.unwrap_or_else(|| self.code.string(""));
+        arguments.insert_many(0, [name].into_iter().chain(parent.unwrap_or_else(|| self.code.zero_value(parent_type))));
+        self.code.call_primitive_as(primitive, parameters, &arguments)
     }
 
     fn setting_value(&mut self, value: SettingValue) -> (Type, Regs) {
@@ -44,23 +52,26 @@ impl BodyLowering<'_, '_> {
     }
 
     /// Builds the parts of an entity all of whose components are known.
-    fn build_directly(&mut self, blueprint: &Blueprint, parts: Reg) {
+    fn build_directly(&mut self, blueprint: &Blueprint) -> Regs {
         let mut arguments = vec![FxHashMap::default(); blueprint.components.len()];
-        let mut slots = FxHashMap::default();
+        let (mut parts, mut slots) = (Regs::new(), FxHashMap::default());
         for setting in &blueprint.settings {
             let (ty, value) = self.setting_value(setting.value);
             match setting.target {
                 SettingTarget::Field(component, field) => drop(arguments[component as usize].insert(field, value)),
                 SettingTarget::Shared(name) => {
                     let class = self.code.lowering.class(ClassKey::Slot(name, ty));
-                    slots.insert(class, self.code.start_slot(parts, class, &value));
+                    let slot = self.code.new_slot(class, &value);
+                    parts.push(slot);
+                    slots.insert(class, slot);
                 }
             }
         }
-        let mut assembly = Assembly { parts, known_slots: Some(slots), draft: None };
+        let mut assembly = Assembly::Known { parts, slots };
         for (&def, values) in blueprint.components.iter().zip(arguments) {
             self.code.build_component(Construction::new(self.source.program[def].ty, def, values), &mut assembly);
         }
+        if let Assembly::Known { parts, .. } = assembly { parts } else { Regs::new() }
     }
 
     /// Builds the parts of an entity whose prefab is a value, with the spawn's `block` merged into it.
@@ -106,8 +117,7 @@ impl BodyLowering<'_, '_> {
             let value = construction.values.remove(&field).unwrap_or_default();
             self.code.set_or_start_slot(parts, field, &value, Notice::Change);
         }
-        let component =
-            self.code.build_component(construction, &mut Assembly { parts, known_slots: None, draft: None });
+        let component = self.code.build_component(construction, &mut Assembly::Listed { parts, draft: None });
         self.code.call_primitive(Primitive::ENTITY_ADD, &[entity, parts]);
         smallvec![component]
     }

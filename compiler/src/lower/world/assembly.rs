@@ -13,13 +13,18 @@ use crate::lower::imports::Primitive;
 use crate::lower::routines::Routine;
 
 /// An entity whose parts are being built.
-pub(in crate::lower) struct Assembly {
-    /// The list of the parts so far.
-    pub parts: Reg,
-    /// The slots among them by class, if the code knows them all. Otherwise it searches the list.
-    pub known_slots: Option<FxHashMap<ClassId, Reg>>,
-    /// The draft that holds the component's arguments, if they are not known until it is built.
-    pub draft: Option<Reg>,
+pub(in crate::lower) enum Assembly {
+    /// The code knows every part, and the slots among them by class.
+    Known { parts: Regs, slots: FxHashMap<ClassId, Reg> },
+    /// The parts are in a list, which the code searches for slots. A draft holds the component's arguments, if those are
+    /// not known until it is built.
+    Listed { parts: Reg, draft: Option<Reg> },
+}
+
+impl Assembly {
+    fn draft(&self) -> Option<Reg> {
+        if let Self::Listed { draft, .. } = *self { draft } else { None }
+    }
 }
 
 /// What giving a value to a slot that exists counts as.
@@ -46,10 +51,10 @@ impl Builder<'_, '_> {
             let (value, cells) = match program[field].kind {
                 FieldKind::Sibling | FieldKind::RequiredShared => continue,
                 FieldKind::Plain if program[construction.def].is_extern => {
-                    (Regs::new(), self.argument_to_keep(&construction, field, assembly.draft))
+                    (Regs::new(), self.argument_to_keep(&construction, field, assembly.draft()))
                 }
                 FieldKind::Plain => {
-                    let value = self.plain_value(&construction, field, assembly.draft);
+                    let value = self.plain_value(&construction, field, assembly.draft());
                     (value.clone(), value)
                 }
                 FieldKind::Shared => {
@@ -63,7 +68,10 @@ impl Builder<'_, '_> {
             stored.extend(self.lowering.field_place(class, field).map(|place| (place.position, cells)));
         }
         let component = self.new_sparse_object(class, stored);
-        self.push(assembly.parts, &[component]);
+        match assembly {
+            Assembly::Known { parts, .. } => parts.push(component),
+            Assembly::Listed { parts, .. } => self.push(*parts, &[component]),
+        }
         component
     }
 
@@ -79,23 +87,35 @@ impl Builder<'_, '_> {
 
     /// The slot of a shared field, which its default starts unless something has before.
     fn slot_for(&mut self, construction: &Construction, field: FieldId, assembly: &mut Assembly) -> Reg {
-        let (class, parts) = (self.lowering.slot_class(field), assembly.parts);
+        let class = self.lowering.slot_class(field);
+        let parts = match assembly {
+            Assembly::Listed { parts, .. } => *parts,
+            Assembly::Known { parts, slots } => {
+                return *slots.entry(class).or_insert_with(|| {
+                    let value = self.default_value(construction, field);
+                    let slot = self.new_slot(class, &value);
+                    parts.push(slot);
+                    slot
+                });
+            }
+        };
         let start = |code: &mut Self| {
             let value = code.default_value(construction, field);
             code.start_slot(parts, class, &value)
         };
-        if let Some(known) = &mut assembly.known_slots {
-            return *known.entry(class).or_insert_with(|| start(self));
-        }
         let (found, exists) = self.find_slot(parts, class);
         let cells = [Scalar::object(class)];
         self.choose(exists, &cells, |code| smallvec![code.unwrap(found)], |code| smallvec![start(code)])[0]
     }
 
-    /// Adds a new slot to the parts.
-    pub(in crate::lower) fn start_slot(&mut self, parts: Reg, class: ClassId, value: &[Reg]) -> Reg {
+    pub(in crate::lower) fn new_slot(&mut self, class: ClassId, value: &[Reg]) -> Reg {
         let cells = [self.bool(false)].into_iter().chain(value.iter().copied()).collect();
-        let slot = self.new_object(class, cells);
+        self.new_object(class, cells)
+    }
+
+    /// Adds a new slot to a list of parts.
+    pub(in crate::lower) fn start_slot(&mut self, parts: Reg, class: ClassId, value: &[Reg]) -> Reg {
+        let slot = self.new_slot(class, value);
         self.push(parts, &[slot]);
         slot
     }

@@ -67,7 +67,7 @@ impl Lowering<'_> {
                 });
             }
         }
-        let mut assembly = Assembly { parts, known_slots: None, draft: Some(draft) };
+        let mut assembly = Assembly::Listed { parts, draft: Some(draft) };
         code.build_component(Construction::new(ty, def, Default::default()), &mut assembly);
         code.finish_with(&[])
     }
