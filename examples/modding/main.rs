@@ -19,7 +19,7 @@ pub fn play(mut output: impl Output) -> Result<(), Box<dyn Error>> {
         package.add_mod(name, Path::new(ROOT).join("mods").join(name))?;
     }
     let mut settings = Settings::default();
-    settings.fuel = Some(10_000_000);
+    settings.fuel = Some(100_000_000);
     settings.max_memory = 16 << 20;
 
     let log = Log::new();
