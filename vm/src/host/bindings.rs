@@ -104,7 +104,7 @@ impl Linked {
         match bindings.classes.get(name).filter(|class| class.component.is_some() == is_component) {
             Some(class) => {
                 let link = |hook: &Option<HostFunction>| {
-                    hook.as_ref().map(|hook| hook.link(name, &[self.forms.entity], self.forms.unit))
+                    hook.as_ref().map(|hook| hook.link(name, &[self.forms.entity], self.forms.unit, &self.forms))
                 };
                 let hooks =
                     class.component.as_ref().map(|it| ComponentHooks { add: link(&it.add), remove: link(&it.remove) });
@@ -133,7 +133,7 @@ impl Linked {
                 continue;
             }
             let parameters: Vec<_> = recipient.iter().map(|_| self.forms.entity).chain([ty]).collect();
-            let linked = listener.link(&format!("on {name}"), &parameters, self.forms.unit);
+            let linked = listener.link(&format!("on {name}"), &parameters, self.forms.unit, &self.forms);
             self.listeners.entry((ty, !recipient.is_empty())).or_default().push(linked);
         }
     }
@@ -170,14 +170,16 @@ impl Linked {
         }
 
         let on_cancel = bindings.cancellations.get(&import.name);
-        self.cancellations.extend(on_cancel.map(|hook| (id, hook.link(&import.name, &[], self.forms.unit))));
+        self.cancellations
+            .extend(on_cancel.map(|hook| (id, hook.link(&import.name, &[], self.forms.unit, &self.forms))));
         let allocates = unit.types.cells(import.result).iter().any(|cell| cell.referent().is_some());
         let effects = match (description.calls_back, allocates) {
             (true, _) => Effects::RunsScripts,
             (false, true) => Effects::Allocates,
             (false, false) => Effects::Reads,
         };
-        let linked = function.link(&import.name, &import.parameters, if waits { self.forms.unit } else { result });
+        let linked =
+            function.link(&import.name, &import.parameters, if waits { self.forms.unit } else { result }, &self.forms);
         Ok(LinkedImport::of_host(if waits { start_task } else { call_function }, effects, id, import, linked))
     }
 }

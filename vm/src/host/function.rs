@@ -10,7 +10,7 @@ use std::sync::Arc;
 use gambol_bytecode::TypeId;
 
 use super::lend::Borrowed;
-use super::value::with_words;
+use super::value::{Form, Forms, with_words};
 use super::{Context, Error, Handle, Pending, Shape, Sink, Source, Value, lend, without_panic};
 use crate::fault::{Outcome, Stop};
 use crate::heap::copy_words;
@@ -72,8 +72,14 @@ impl HostFunction {
     }
 
     /// The caller has checked, or will have each value check, that these are the types of its arguments and result.
-    pub(super) fn link(&self, name: &str, parameters: &[TypeId], result: TypeId) -> LinkedFunction {
-        LinkedFunction { code: Arc::clone(&self.code), name: name.into(), parameters: parameters.into(), result }
+    pub(super) fn link(&self, name: &str, parameters: &[TypeId], result: TypeId, forms: &Forms) -> LinkedFunction {
+        let mut words = 0;
+        let place = |&ty: &TypeId| {
+            words += forms[ty].words;
+            (words - forms[ty].words, forms[ty].clone())
+        };
+        let (parameters, result) = (parameters.iter().map(place).collect(), forms[result].clone());
+        LinkedFunction { code: Arc::clone(&self.code), name: name.into(), parameters, result }
     }
 }
 
@@ -81,8 +87,9 @@ impl HostFunction {
 pub(crate) struct LinkedFunction {
     code: Arc<Code>,
     name: Box<str>,
-    parameters: Box<[TypeId]>,
-    result: TypeId,
+    /// Each with the word at which it begins. These are copies, so that a call looks in no table.
+    parameters: Box<[(usize, Form)]>,
+    result: Form,
 }
 
 impl LinkedFunction {
@@ -91,7 +98,7 @@ impl LinkedFunction {
     /// # Safety
     /// `arguments` are the words of its parameters, which stay in place and which the collector can see. `results` has
     /// room for its result.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn call(
         &self,
         machine: &mut Machine,
@@ -112,6 +119,16 @@ impl LinkedFunction {
     }
 
     #[cold]
+    fn in_argument(&self, position: usize, error: Error) -> Error {
+        error.within(format_args!("argument {} of `{}`", position + 1, self.name))
+    }
+
+    #[cold]
+    fn in_result(&self, error: Error) -> Error {
+        error.within(format_args!("the result of `{}`", self.name))
+    }
+
+    #[cold]
     fn fail(&self, machine: &mut Machine, failure: Result<Result<(), Error>, String>) -> Stop {
         machine.fault(match failure {
             Ok(result) => result.err().map(|error| error.to_string()).unwrap_or_default(),
@@ -124,7 +141,6 @@ impl LinkedFunction {
 pub struct Invocation<'a> {
     machine: *mut Machine,
     function: &'a LinkedFunction,
-    /// The first argument that has not been taken.
     arguments: *const u64,
     taken: usize,
     results: *mut u64,
@@ -132,27 +148,31 @@ pub struct Invocation<'a> {
 }
 
 impl Invocation<'_> {
-    #[inline]
+    #[inline(always)]
     fn take<T>(&mut self, read: impl FnOnce(Source<'_>) -> Result<T, Error>) -> Result<T, Error> {
-        let function = self.function;
-        let &ty = function.parameters.get(self.taken).ok_or_else(|| Error::mismatch("an argument is missing"))?;
+        let (function, position) = (self.function, self.taken);
+        let (word, form) =
+            function.parameters.get(position).ok_or_else(|| Error::mismatch("an argument is missing"))?;
+        self.taken = position + 1;
         // SAFETY: this is the next argument, and no `Context` is made until all have been taken.
-        let source = unsafe { Source::new(&mut *self.machine, ty, self.arguments) };
-        (self.arguments, self.taken) = (self.arguments.wrapping_add(source.form.words), self.taken + 1);
-        read(source).map_err(|error| error.within(format_args!("argument {} of `{}`", self.taken, function.name)))
+        let source = unsafe { Source::of_form(&mut *self.machine, form, self.arguments.add(*word)) };
+        read(source).map_err(|error| function.in_argument(position, error))
     }
 
-    #[inline]
+    #[inline(always)]
     fn give(&mut self, write: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<(), Error> {
         // SAFETY: the closure has returned, and its `Context` has ended with it.
         let (machine, function) = (unsafe { &mut *self.machine }, self.function);
-        with_words(machine.program.host.forms[function.result].words, |words| {
-            let written = machine.write_value(function.result, words, write);
-            written.map_err(|error| error.within(format_args!("the result of `{}`", function.name)))?;
-            // SAFETY: there is room for the result, and these are its words.
-            unsafe { copy_words(words, self.results) };
-            Ok(())
-        })
+        with_words(
+            function.result.words,
+            #[inline(always)]
+            |words| {
+                machine.write_form(&function.result, words, write).map_err(|error| function.in_result(error))?;
+                // SAFETY: there is room for the result, and these are its words.
+                unsafe { copy_words(words, self.results) };
+                Ok(())
+            },
+        )
     }
 
     #[cold]

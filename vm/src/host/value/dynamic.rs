@@ -64,7 +64,7 @@ impl Value for Dynamic {
                 Self::Prefab(prefab.map(|prefab| prefab.name.clone()).unwrap_or_default())
             }
             Kind::Optional { .. } => from.optional()?.map_or(Ok(Self::None), Self::read)?,
-            Kind::Record(_) => match struct_fields(unit, from.ty) {
+            Kind::Record(_) => match struct_fields(unit, from.form.ty) {
                 Some(members) => Self::Struct(read_members(members, from.fields()?)?),
                 None => {
                     let mut items = from.fields()?;
@@ -72,7 +72,7 @@ impl Value for Dynamic {
                 }
             },
             Kind::Enum(_) => {
-                let variants = variants(unit, from.ty);
+                let variants = variants(unit, from.form.ty);
                 from.variant(|position, fields| {
                     let variant = &variants[position];
                     Ok(Self::Variant(variant.name.clone(), read_members(&variant.fields, fields)?))
@@ -116,10 +116,10 @@ impl Value for Dynamic {
                 items.iter().try_for_each(|item| fields.put(item))
             }
             (Self::Struct(given), Kind::Record(_)) => {
-                write_members(struct_fields(program.unit(), to.ty).ok_or_else(misfit)?, given, to.fields()?)
+                write_members(struct_fields(program.unit(), to.form.ty).ok_or_else(misfit)?, given, to.fields()?)
             }
             (Self::Variant(name, given), Kind::Enum(_)) => {
-                let variants = variants(program.unit(), to.ty);
+                let variants = variants(program.unit(), to.form.ty);
                 let position = variants.iter().position(|variant| variant.name == *name).ok_or_else(misfit)?;
                 to.variant(position, |fields| write_members(&variants[position].fields, given, fields))
             }

@@ -1,18 +1,21 @@
 //! Where the parts of a value of each type lie among its words, worked out when a program is linked.
 
 use gambol_bytecode::world::Role;
-use gambol_bytecode::{ClassId, EnumType, Scalar, Table, Type, TypeId, Unit, VectorKind};
+use gambol_bytecode::{ClassId, EnumType, Id, Scalar, Table, Type, TypeId, Unit, VectorKind};
 use rustc_hash::FxHashMap;
 
 use crate::link::CellLayout;
 
+#[derive(Clone)]
 pub(crate) struct Form {
+    pub ty: TypeId,
     pub kind: Kind,
     pub words: usize,
     /// The words that hold references which cannot be `none`. Zero is a value of every other.
     pub required: Box<[u32]>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Kind {
     Int,
     Float,
@@ -40,6 +43,7 @@ pub(crate) enum Kind {
 }
 
 /// The fields of one variant.
+#[derive(Clone)]
 pub(crate) struct Payload {
     pub fields: Box<[TypeId]>,
     /// For each word of the fields, the word of the enum that holds it.
@@ -68,12 +72,12 @@ impl Forms {
             (false, _) => functions.get(&class).map_or(Kind::Object, |&index| Kind::Function(index)),
         };
         let types = unit.types.table();
-        let mut table: Table<_, _> =
-            types.ids().map(|id| Form::new(kind_of(unit, id, object), unit.types.cells(id))).collect();
+        let mut table = Table::default();
+        types.ids().for_each(|id| _ = add(&mut table, kind_of(unit, id, object), unit.types.cells(id)));
         let mut forms = Self {
-            unit: table.push(Form::new(Kind::Record([].into()), &[])),
-            entity: table.push(Form::new(Kind::Entity, &[Scalar::Entity])),
-            task: table.push(Form::new(Kind::Task, &[Scalar::Task])),
+            unit: add(&mut table, Kind::Record([].into()), &[]),
+            entity: add(&mut table, Kind::Entity, &[Scalar::Entity]),
+            task: add(&mut table, Kind::Task, &[Scalar::Task]),
             elements: FxHashMap::default(),
             table,
         };
@@ -90,7 +94,7 @@ impl Forms {
 
     /// Adds a tuple of some of the unit's types.
     pub fn add_record(&mut self, unit: &Unit, members: &[TypeId]) -> TypeId {
-        self.table.push(Form::new(Kind::Record(members.into()), &unit.types.cells_of(members.iter().copied())))
+        add(&mut self.table, Kind::Record(members.into()), &unit.types.cells_of(members.iter().copied()))
     }
 
     /// The element of a collection.
@@ -108,12 +112,10 @@ impl std::ops::Index<TypeId> for Forms {
     }
 }
 
-impl Form {
-    fn new(kind: Kind, cells: &[Scalar]) -> Self {
-        let layout = CellLayout::new(cells, 0);
-        let required = cells.iter().zip(layout.offsets).filter(|(cell, _)| matches!(cell, Scalar::Ref(_)));
-        Self { kind, words: layout.words, required: required.map(|(_, word)| word).collect() }
-    }
+fn add(table: &mut Table<TypeId, Form>, kind: Kind, cells: &[Scalar]) -> TypeId {
+    let (ty, layout) = (TypeId::from_index(table.len()), CellLayout::new(cells, 0));
+    let required = cells.iter().zip(layout.offsets).filter(|(cell, _)| matches!(cell, Scalar::Ref(_)));
+    table.push(Form { ty, kind, words: layout.words, required: required.map(|(_, word)| word).collect() })
 }
 
 fn kind_of(unit: &Unit, id: TypeId, object: impl Fn(ClassId) -> Kind) -> Kind {

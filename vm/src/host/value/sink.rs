@@ -16,7 +16,6 @@ use crate::world::EntityId;
 pub struct Sink<'a> {
     pub(in crate::host) machine: &'a mut Machine,
     words: &'a mut [u64],
-    pub(super) ty: TypeId,
     pub(in crate::host) form: &'a Form,
 }
 
@@ -37,8 +36,18 @@ impl Machine {
         words: &mut [u64],
         write: impl FnOnce(Sink<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let form = &self.program.host.forms[ty];
-        write(Sink { machine: self, words: &mut words[..form.words], ty, form })?;
+        self.write_form(&self.program.host.forms[ty], words, write)
+    }
+
+    /// Does the same for the type that `form` is of.
+    #[inline(always)]
+    pub(in crate::host) fn write_form(
+        &mut self,
+        form: &Form,
+        words: &mut [u64],
+        write: impl FnOnce(Sink<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        write(Sink { machine: self, words: &mut words[..form.words], form })?;
         if form.required.iter().any(|&word| words[word as usize] == 0) {
             return Err(Error::mismatch("a part of the value was not written"));
         }
@@ -78,7 +87,7 @@ impl<'a> Sink<'a> {
         let Kind::Optional { payload, has_flag } = self.form.kind else { return Err(wrong_kind()) };
         let (flag, words) = self.words.split_at_mut(has_flag.into());
         flag.fill(1);
-        Ok(Self { form: &self.machine.program.host.forms[payload], machine: self.machine, words, ty: payload })
+        Ok(Self { form: &self.machine.program.host.forms[payload], machine: self.machine, words })
     }
 
     /// The fields of a struct or a tuple, in order.
@@ -113,12 +122,12 @@ impl<'a> Sink<'a> {
     ) -> Result<(), Error> {
         let (Kind::List | Kind::Map) = self.form.kind else { return Err(wrong_kind()) };
         let (program, machine) = (self.machine.program, &mut *self.machine);
-        let (forms, element) = (&program.host.forms, program.host.forms.element(self.ty));
-        let key_words = match program.unit().types[self.ty] {
+        let (forms, element) = (&program.host.forms, program.host.forms.element(self.form.ty));
+        let key_words = match program.unit().types[self.form.ty] {
             Type::Map(key, _) | Type::Set(key) => Some(forms[key].words),
             _ => None,
         };
-        let collection = machine.allocate_zeroed(program.collection_allocation(self.ty))?;
+        let collection = machine.allocate_zeroed(program.collection_allocation(self.form.ty))?;
         machine.held.push(collection);
         for value in elements {
             machine.holding(|machine| {
@@ -162,7 +171,7 @@ impl FieldSinks<'_> {
         let &ty = self.types.next().ok_or_else(wrong_kind)?;
         let form = &self.machine.program.host.forms[ty];
         let words = self.words.split_off_mut(..form.words).ok_or_else(wrong_kind)?;
-        value.write(Sink { machine: self.machine, words, ty, form })
+        value.write(Sink { machine: self.machine, words, form })
     }
 
     pub(super) fn remaining(&self) -> usize {

@@ -17,7 +17,6 @@ const DEEPEST_NESTING: u32 = 128;
 pub struct Source<'a> {
     pub(in crate::host) machine: &'a mut Machine,
     words: *const u64,
-    pub(super) ty: TypeId,
     pub(in crate::host) form: &'a Form,
     /// How many collections it lies in.
     depth: u32,
@@ -36,7 +35,14 @@ impl<'a> Source<'a> {
     /// For `'a`, `words` is a value of type `ty`, except that any reference in it may be `none`.
     #[inline]
     pub(in crate::host) unsafe fn new(machine: &'a mut Machine, ty: TypeId, words: *const u64) -> Self {
-        Self { form: &machine.program.host.forms[ty], machine, words, ty, depth: 0 }
+        Self { form: &machine.program.host.forms[ty], machine, words, depth: 0 }
+    }
+
+    /// # Safety
+    /// The same, for the type that `form` is of.
+    #[inline]
+    pub(in crate::host) unsafe fn of_form(machine: &'a mut Machine, form: &'a Form, words: *const u64) -> Self {
+        Self { machine, words, form, depth: 0 }
     }
 
     /// The first word, of a kind that has one.
@@ -110,7 +116,7 @@ impl<'a> Source<'a> {
     pub(super) fn elements<T: Value, C: FromIterator<T>>(mut self) -> Result<C, Error> {
         let collection = self.reference(|kind| matches!(kind, Kind::List | Kind::Map))?;
         let forms = &self.machine.program.host.forms;
-        let element = forms.element(self.ty);
+        let element = forms.element(self.form.ty);
         // SAFETY: the kind says that it is a collection.
         let (words, length) = (forms[element].words, unsafe { collection.length() });
         match self.depth {
