@@ -62,7 +62,8 @@ impl World {
 impl Machine {
     fn describe_wait(&self, task: Index, alarm: Option<&Alarm>) -> String {
         let (record, clocks, unit) = (&self.world.tasks[task], &self.world.clocks, self.program.unit());
-        let message = record.awaited.map(|ty| gambol_bytecode::disassemble::type_name(unit, ty)).unwrap_or_default();
+        let message =
+            record.awaited.get().map(|ty| gambol_bytecode::disassemble::type_name(unit, ty)).unwrap_or_default();
         let message = Unit::short_name(&message);
         match alarm {
             Some(Alarm::Frame(frame)) => format!("frame {frame}"),
