@@ -100,7 +100,8 @@ fn main() {
         }
         for version in 1..=EDITS_PER_PLACE {
             // Each mistake is a name that the server has never seen.
-            let typed = ["stats.", &format!("stats.typo{place}_{version}"), "St", "stats.health"][(version - 1) % 4];
+            let mistake = format!("stats.typo{place}_{version}");
+            let typed = ["stats.", &mistake, "St", "stats.health"][(version - 1) % 4];
             let start = Instant::now();
             client.change(&file, version, range(line, SPOT.len(), 999), typed);
             if version % 2 == 1 {

@@ -76,7 +76,12 @@ impl<'a> View<'a> {
             after.is_some_and(|after| after.contains(','))
         };
         let position = call.arguments.list.iter().take_while(is_finished).count();
-        let callee = self.target_at(call.name.after())?.target;
+        // Nothing declares `with`, which takes the fields of its receiver.
+        let copied = || {
+            let def = self.program.named(self.receiver_before(call.name)?)?;
+            (self.sources.text(call.name) == "with").then_some(Target::Definition(Definition::Type(def)))
+        };
+        let callee = self.target_at(call.name.after()).map(|found| found.target).or_else(copied)?;
         let built = matches!(callee, Target::Definition(Definition::Type(_) | Definition::Alias(_)));
         let receiver = if built { self.type_of(callee, None) } else { self.receiver_before(call.name) };
         Some(ActiveCall { call, callee, receiver, position })

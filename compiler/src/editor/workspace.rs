@@ -3,8 +3,8 @@
 //! | An edit changes | What is done again, besides parsing that file |
 //! |---|---|
 //! | only blocks of functions, handlers and tests | those blocks, in that file |
-//! | a declaration | resolving the program, and then every block, but each only when it is asked for |
-//! | which modules a file imports | everything |
+//! | a declaration or an import | resolving the program, and then every block, but each only when it is asked for |
+//! | which files belong to the program | everything |
 //!
 //! An edit does nothing until a question is asked, so a burst of typing is analysed once.
 
@@ -19,7 +19,7 @@ use crate::check::Analysis;
 use crate::diagnostics::{Code, Diagnostic, Report};
 use crate::hir::{Bodies, Id, ModuleId};
 use crate::limits::MAX_FILE_BYTES;
-use crate::modules::{load_readable, qualify_imports};
+use crate::modules::{WithWholeLibrary, load_readable, qualify_imports};
 use crate::pipeline::add_without_echoes;
 use crate::resolve::Input;
 use crate::source::{FileId, Names, Shift, Span};
@@ -114,7 +114,7 @@ impl Workspace {
     pub(super) fn view_with_unloaded(&mut self) -> (View<'_>, &[Unloaded]) {
         self.refreshed();
         let state = self.state.as_ref().expect("it was just made");
-        let read = |path: &String| Unloaded::read(&*self.modules, self.library, path);
+        let read = |path: &String| Unloaded::read(&*self.modules, path);
         (state.view(), state.unloaded.get_or_init(|| state.unloaded_modules.iter().filter_map(read).collect()))
     }
 
@@ -139,7 +139,8 @@ impl Workspace {
         self.pending.clear();
         let state = updated.unwrap_or_else(|| {
             let mut report = Report::default();
-            let (input, is_complete) = load_readable(&Edited(self), self.library, &mut report);
+            let (input, is_complete) =
+                load_readable(&WithWholeLibrary(&Edited(self), self.library), self.library, &mut report);
             State::new(input, report, is_complete)
         });
         self.state.insert(state)
@@ -163,7 +164,7 @@ impl Workspace {
             qualify_imports(&*self.modules, self.library, &importer, &mut ast, names);
             let view = state.view();
             let has_given_up = errors.last().is_some_and(|last| last.code == Code::TooManyErrors);
-            if has_given_up || imports(&ast, &view.program.names) != imports(view.ast(file), &view.program.names) {
+            if has_given_up || self.changes_modules(&state, view.ast(file), &ast) {
                 return None;
             }
             match shift_of_blocks((view.ast(file), view.sources[file].text()), (&ast, text)) {
@@ -176,6 +177,20 @@ impl Workspace {
             state.checked.remove(&file);
         }
         Some(if redeclared.is_empty() { state } else { state.resolved_again(redeclared) })
+    }
+
+    /// Whether the imports that come or go from one tree to another change which files are read or known of.
+    fn changes_modules(&self, state: &State, old: &Ast, new: &Ast) -> bool {
+        let program = state.analysis.program();
+        let [old, new] = [old, new].map(|ast| imports(ast, &program.names));
+        let changed: Vec<_> = old.symmetric_difference(&new).cloned().collect();
+        if changed.is_empty() {
+            return false;
+        }
+        let (roots, loaded) = (self.modules.roots(), program.modules.iter().map(|(_, module)| &module.path));
+        let known: FxHashSet<_> = loaded.chain(&state.unloaded_modules).collect();
+        changed.iter().any(|path| !roots.contains(path) && self.modules.read(path).is_some())
+            || self.modules.known(&changed).iter().any(|path| !known.contains(path))
     }
 }
 
@@ -200,12 +215,12 @@ impl State {
     }
 }
 
-fn imports<'a>(ast: &Ast, names: &'a Names) -> Vec<Vec<&'a str>> {
+fn imports(ast: &Ast, names: &Names) -> FxHashSet<String> {
     let paths = ast.items.iter().filter_map(|&item| match &ast[item].kind {
-        DeclarationKind::Import(import) => Some(import.path.segments.iter().map(|name| &names[name.symbol]).collect()),
+        DeclarationKind::Import(import) => Some(import.path.segments.iter().map(|name| &names[name.symbol])),
         _ => None,
     });
-    paths.collect()
+    paths.map(|segments| segments.collect::<Vec<_>>().join(".")).collect()
 }
 
 /// The edit from one version of a file to another, if that leaves all but the insides of its blocks as they were.

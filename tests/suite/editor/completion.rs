@@ -93,6 +93,7 @@ fn names_follow_scope() {
     check("component C { on update(dt) { $0 } }", "dt entity goto");
     check("extern fn raycast() -> bool\nfn f() { ray$0 }", "raycast");
     check("fn f<T>(a: $0", "T int Item Team !fight !Grunt");
+    check("import std.json as j\nlet a: $0.Json = 1", "j");
     check("fn f() { let a: List<$0", "Item !fight");
     check("$0", "component fn !on !fight");
     check("component C {\n    $0\n}", "on state !class");
@@ -121,6 +122,7 @@ fn arguments_can_be_named() {
     check("fn f() { fight($0) }", "team: rounds:");
     check("fn f() { fight(Red, $0) }", "rounds: !team:");
     check("fn f() { Potion(heal: 1, $0", "count: !heal:");
+    check("fn f(hit: Hit) { hit.with($0) }", "damage:");
     check("fn f() { spawn { Health($0) } }", "max: hp:");
     check("component C { state A { let goal: int\non enter { goto A($0) } } }", "goal:");
 }

@@ -77,6 +77,7 @@ fn a_rename_that_would_collide_is_refused() {
 #[test]
 fn fixes_leave_a_program_without_errors() {
     check_fix("fn f(speed: int) { print(sped) }", "fn f(speed: int) { print(speed) }");
+    check_fix("fn f(q: Deque<int>) { }", "import std.collections { Deque }\nfn f(q: Deque<int>) { }");
     check_fix("import std.json\nfn f() { }", "fn f() { }");
     check_fix("fn f() { go() }\n//- b.gam\nfn go() { }", "import b { go }\nfn f() { go() }\n//- b.gam\nfn go() { }");
 }

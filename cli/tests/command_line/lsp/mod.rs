@@ -121,6 +121,21 @@ fn buffers_win_over_the_disk_and_the_disk_is_followed() {
 }
 
 #[test]
+fn a_dependency_and_the_host_are_offered_and_followed() {
+    let manifest = "[package]\nhost = \"../api\"\n[dependencies]\nlib = { path = \"../lib\" }";
+    let project = Project::with_main("").with("game/gambol.toml", manifest).with("lib/util.gam", UTIL);
+    let project = project.with("api/engine.gam", "extern fn grab()").with("game/main.gam", "");
+    let (mut client, main) = (project.serve(false), project.uri("game/main.gam"));
+    client.open(&main, "fn main() { gr }");
+    let items = client.ask("textDocument/completion", at(&main, 0, 14)).to_string();
+    assert!(items.contains("import lib.util { greet }") && items.contains("import engine { grab }"), "{items}");
+    client.change(&main, 1, range(0, 0, 14), "import lib.util\nfn main() { util.greet(\"\")");
+    client.diagnostic("main.gam", None);
+    client.open(&project.uri("lib/util.gam"), "");
+    client.diagnostic("main.gam", Some("no `greet`"));
+}
+
+#[test]
 fn a_rename_in_a_lone_file_reaches_the_scripts_that_import_it() {
     let project = Project::with_main(MAIN).with("util.gam", UTIL);
     let (mut client, util) = (project.serve(false), project.uri("util.gam"));

@@ -10,31 +10,24 @@ use crate::editor::{Description, SymbolKind};
 use crate::hir::Definition;
 use crate::source::{Names, SourceMap, Span};
 use crate::syntax::ast::{self, CommentKind, DeclarationKind, ModifierKind};
-use crate::{Library, Modules, syntax};
+use crate::{Modules, syntax};
 
 /// How many names of other modules are offered at once. A large package has thousands.
 const MAX_UNIMPORTED: usize = 100;
 
-/// A module that nothing imports. Checking it could bring errors that the program does not have, so it is only parsed.
+/// A module of a dependency that nothing imports. Checking it could bring errors that the program does not have, so it is only parsed.
 pub struct Unloaded {
     path: String,
     items: Vec<(String, SymbolKind, Description)>,
 }
 
 impl Unloaded {
-    pub fn read(modules: &dyn Modules, library: Library<'_>, path: &str) -> Option<Self> {
+    pub fn read(modules: &dyn Modules, path: &str) -> Option<Self> {
         let mut sources = SourceMap::default();
-        let file = match modules.read(path) {
-            Some(file) => sources.add_bytes(path, &file.contents.ok()?).ok()?,
-            None => sources.add(path, library.iter().find(|(name, _)| *name == path)?.1),
-        };
+        let file = sources.add_bytes(path, &modules.read(path)?.contents.ok()?).ok()?;
         let text = sources[file].text();
         let ast = syntax::parse(file, text, &mut Names::default(), &mut Vec::new());
-        let is_internal = |attribute: &ast::Attribute| sources.text(attribute.name.span) == "internal";
-        let public = ast
-            .items
-            .iter()
-            .filter(|&&id| !ast[id].is(ModifierKind::Private) && !ast[id].attributes.iter().any(is_internal));
+        let public = ast.items.iter().filter(|&&id| !ast[id].is(ModifierKind::Private));
         let items = public.filter_map(|&id| {
             let symbol = symbols(&ast, text, &[id], false).pop().filter(|symbol| symbol.kind != SymbolKind::Test)?;
             let documentation = ast[id].documentation.as_deref().map(str::to_owned);

@@ -61,7 +61,7 @@ impl Workspace {
         else {
             return completions;
         };
-        // A name in an import's path would have the whole program loaded again, for nothing.
+        // A name in an import's path would have the program resolved again, for nothing.
         if !marked.is_in_import_path() {
             self.set_text(path, marked.text.clone());
         }

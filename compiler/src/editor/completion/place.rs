@@ -151,13 +151,12 @@ impl Offer<'_> {
         let sighting = view.analysis.take_sighting();
         let has_arguments = marked.next == Kind::OpenParen;
         let is_entry = |entry: &SpawnEntry| match entry {
-            SpawnEntry::Component(path, _) => path.last().span == cursor,
+            SpawnEntry::Component(path, _) => path.segments.iter().any(|name| name.span == cursor),
             SpawnEntry::Shared(name, _) => name.span == cursor,
             SpawnEntry::Error(_) => false,
         };
         let is_prefab = |kind: &ExprKind| matches!(kind, ExprKind::Spawn(spawn) if spawn.prefab.is_some_and(|it| ast[it].span == cursor));
-        let is_type =
-            |kind: &TypeExprKind| matches!(kind, TypeExprKind::Named { path, .. } if path.last().span == cursor);
+        let is_type = |kind: &TypeExprKind| matches!(kind, TypeExprKind::Named { path, .. } if path.segments.iter().any(|name| name.span == cursor));
         let around = ast.declarations.iter().find(|declaration| declaration.span.contains(cursor));
         let statement = marked.statement_before(marked.before.len());
         let has_word = |word| statement.iter().any(|token| marked.word(token) == word);
