@@ -1,1 +1,1 @@
-vim.filetype.add({ extension = { gam = "gambol" } })
+vim.filetype.add({ extension = { gam = "gambol", cues = "gambolcues" } })

@@ -57,3 +57,13 @@ await("a rename across files", function()
     return vim.fn.getbufline(folder .. "/hero.gam", 1)[1] == "class Hero { var lives = 3 }"
         and vim.fn.getline(3) == '    print("😀 {Hero().lives + 1} left")'
 end)
+
+vim.fn.writefile({ 'and print "hi $who" 2 # why' }, folder .. "/intro.cues")
+vim.cmd.split(vim.fn.fnameescape(folder .. "/intro.cues"))
+await("highlighting of cues", function()
+    local found = { syntax_at(1, 1), syntax_at(1, 5), syntax_at(1, 12), syntax_at(1, 15), syntax_at(1, 23) }
+    return table.concat(found, " "):gsub("gambolcues", "") == "Keyword Command String Variable Comment"
+end)
+await("a diagnostic in cues", function()
+    return #vim.diagnostic.get(0) > 0
+end)

@@ -28,7 +28,11 @@ export async function deactivate(): Promise<void> {
 async function restart(): Promise<void> {
   await deactivate();
   const command = vscode.workspace.getConfiguration("gambol").get("path", "gambol");
-  const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "gambol" }));
+  const documentSelector = [
+    { scheme: "file", language: "gambol" },
+    { scheme: "untitled", language: "gambol" },
+    { scheme: "file", language: "gambol-cues" },
+  ];
   client = new LanguageClient("gambol", "Gambol", { command, args: ["lsp"] }, { documentSelector });
   try {
     await client.start();

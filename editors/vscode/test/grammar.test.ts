@@ -6,19 +6,20 @@ import { test } from "node:test";
 import { createOnigScanner, createOnigString, loadWASM } from "vscode-oniguruma";
 import { INITIAL, parseRawGrammar, Registry } from "vscode-textmate";
 
-const GRAMMAR = "syntaxes/gambol.tmLanguage.json";
-
 const registry = new Registry({
   onigLib: loadWASM(readFileSync(require.resolve("vscode-oniguruma/release/onig.wasm"))).then(() => ({
     createOnigScanner,
     createOnigString,
   })),
-  loadGrammar: () => Promise.resolve(parseRawGrammar(readFileSync(GRAMMAR, "utf8"), GRAMMAR)),
+  loadGrammar: (scope) => {
+    const path = `syntaxes/${scope.endsWith("cues") ? "cues" : "gambol"}.tmLanguage.json`;
+    return Promise.resolve(parseRawGrammar(readFileSync(path, "utf8"), path));
+  },
 });
 
 /** Each token's text with its innermost scope, and how many rules are still open at the end. */
-async function tokenize(source: string): Promise<{ tokens: [string, string][]; depth: number }> {
-  const grammar = await registry.loadGrammar("source.gambol");
+async function tokenize(source: string, scope = "source.gambol"): Promise<{ tokens: [string, string][]; depth: number }> {
+  const grammar = await registry.loadGrammar(scope);
   assert(grammar);
   const tokens: [string, string][] = [];
   let state = INITIAL;
@@ -90,6 +91,25 @@ check("what spans lines, and what does not", '/* a /* b */\nstill */\n"""\nlong\
   long: "string.quoted.triple",
   next: "variable.other",
   "/// doc": "comment.line.documentation",
+});
+
+void test("cues", async () => {
+  const source = `and cast.say it's "hi $who" 'a $b' speed=1.5 \\\n  more # why\nwait 2`;
+  const { tokens } = await tokenize(source, "source.gambol-cues");
+  const scoped = tokens.filter(([text, scope]) => text && scope.endsWith(".cues") && !text.includes('"'));
+  assert.deepEqual(Object.fromEntries(scoped), {
+    and: "keyword.control.cues",
+    "cast.say": "entity.name.function.cues",
+    hi: "string.quoted.double.cues",
+    $who: "variable.other.cues",
+    "'a $b'": "string.quoted.single.cues",
+    speed: "variable.parameter.cues",
+    "1.5": "constant.numeric.cues",
+    "\\": "constant.character.escape.cues",
+    "# why": "comment.line.cues",
+    wait: "entity.name.function.cues",
+    "2": "constant.numeric.cues",
+  });
 });
 
 void test("the examples and the library leave nothing open or invalid", async () => {

@@ -1,0 +1,3 @@
+-- Cues are served like scripts.
+
+vim.cmd("runtime ftplugin/gambol.lua")
