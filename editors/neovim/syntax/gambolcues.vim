@@ -4,7 +4,8 @@ if exists("b:current_syntax")
   finish
 endif
 
-syntax match gambolcuesCommand /\%(\\\n\)\@2<!^\s*\%(\%(and\|bg\)\s\+\)*\K[[:keyword:].]*/ contains=gambolcuesKeyword
+syntax match gambolcuesCommand /^\s*\%(\%(and\|bg\)\s\+\)*\K\%(\k\|\.\)*/ contains=gambolcuesKeyword
+syntax match gambolcuesContinuation /\\\n\s*/
 syntax keyword gambolcuesKeyword and bg contained
 syntax match gambolcuesVariable /\$\%({[^}]*}\|\K\k*\%(\.\k\+\)*\)/
 syntax match gambolcuesNumber /[ \t=]\@1<=-\=\d[0-9_]*\%(\.\d\+\)\=\S\@!/
