@@ -24,6 +24,9 @@ impl View<'_> {
         for relative in self.family(found.target) {
             return Err(match relative {
                 Target::Definition(Definition::Module(_)) => "a module is renamed by renaming its file".to_owned(),
+                Target::Definition(Definition::Function(_)) if self.declaration(relative).range().is_empty() => {
+                    "cues are renamed by renaming their file".to_owned()
+                }
                 _ if self.is_library(self.declaration(relative).file) => format!("`{name}` belongs to the library"),
                 _ if self.is_extern(relative) => format!("`{name}` is `extern`, and the host knows it by that name"),
                 _ if !name.starts_with(unicode_ident::is_xid_continue) => "an operator cannot be renamed".to_owned(),

@@ -144,9 +144,8 @@ fn add_global(ast: &mut Ast, kind: VariableKind, name: Name, ty: Option<TypeExpr
 fn add_statements(ast: &mut Ast, statements: &[StatementId], names: &mut Names, position: usize) {
     let span = ast[statements[0]].span.to(ast[statements[statements.len() - 1]].span);
     for &statement in statements {
-        use ExprKind::{Assign, Background, Do, If, Match};
         if let StatementKind::Expr(expr) = ast[statement].kind
-            && !matches!(ast[expr].kind, Assign { .. } | Background(_) | Do(_) | If { .. } | Match { .. })
+            && is_shown(ast, expr)
         {
             ast.echoed.push(expr);
         }
@@ -156,6 +155,28 @@ fn add_statements(ast: &mut Ast, statements: &[StatementId], names: &mut Names, 
     let name = Name { symbol: names.intern(&format!("{STATEMENTS}{position}")), span: span.before() };
     let task = ast.add_expr(ExprKind::Background(block), span);
     add_global(ast, VariableKind::Var, name, None, task, span);
+}
+
+/// Whether the value of a statement is worth showing. A branch that ends in a call is taken to be there for its effect,
+/// since the other branches need not then give the same type.
+fn is_shown(ast: &Ast, mut expr: ExprId) -> bool {
+    let whole = expr;
+    loop {
+        let block = match &ast[expr].kind {
+            ExprKind::Assign { .. } | ExprKind::Background(_) | ExprKind::If { otherwise: None, .. } => return false,
+            ExprKind::Call { .. } => return expr == whole,
+            ExprKind::If { then: block, .. } | ExprKind::Do(block) | ExprKind::Block(block) => *block,
+            ExprKind::Match { arms, .. } if let Some(arm) = arms.first() => {
+                expr = arm.body;
+                continue;
+            }
+            _ => return true,
+        };
+        match ast[block].statements.last().map(|&last| &ast[last].kind) {
+            Some(&StatementKind::Expr(last)) => expr = last,
+            _ => return false,
+        }
+    }
 }
 
 /// A pattern takes a hidden global apart once for each name in it.

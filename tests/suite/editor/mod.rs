@@ -1,6 +1,7 @@
 //! The editor's queries. A case is a text with `$0` at the cursor; `//- path` starts another file.
 
 mod completion;
+mod cues;
 mod editing;
 mod navigation;
 mod overview;

@@ -12,6 +12,7 @@
 
 mod capture;
 mod catalogue;
+mod collections;
 mod defaults;
 mod error;
 mod file;

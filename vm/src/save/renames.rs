@@ -61,7 +61,7 @@ impl<'a> Renames<'a> {
                     result.extend([SLOT_PREFIX, self.member(SHARED, name).unwrap_or(name)])
                 }
                 (_, Some(("on ", message))) => result.extend(["on ", self.in_any_module(message).unwrap_or(message)]),
-                _ => match self.in_any_module(&path).filter(|_| lacks_module) {
+                _ => match lacks_module.then(|| self.in_any_module(&path)).flatten() {
                     Some(new) => {
                         path.replace_range(path.len() - segment.len().., new);
                         result.push_str(new);
