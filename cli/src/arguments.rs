@@ -50,7 +50,7 @@ pub struct Run {
     #[arg(long)]
     pub profile: bool,
     /// Save the world after the last step
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = save_path)]
     pub save: Option<PathBuf>,
     /// Start from a save, in place of the globals, the scene and `main`, and count `--frames` from there
     #[arg(long, value_name = "FILE")]
@@ -256,4 +256,10 @@ fn bundle_path(text: &str) -> Result<PathBuf, &'static str> {
     let is_source = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gam"))
         || path.ends_with("gambol.toml");
     if is_source { Err("that names a source file; a bundle's name ends in `.gamb`") } else { Ok(path) }
+}
+
+fn save_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_program =
+        [".gam", ".cues", ".gamb", "gambol.toml"].iter().any(|end| text.to_ascii_lowercase().ends_with(end));
+    if is_program { Err("that names a file of the program, which a save would replace") } else { Ok(text.into()) }
 }

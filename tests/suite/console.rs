@@ -68,6 +68,7 @@ impl Session {
 #[test]
 fn statements_run_once_and_their_variables_last() {
     let mut session = Session::new();
+    assert_eq!(session.says(&["if gold > 1 { 8 } else { 9 }", "if gold > 1 { give(0) } else { print(1) }"]), "8");
     assert_eq!(session.says(&["let a = give(1)", "var n = a + 1; n += 1; print(n)", "n * 2", "gold"]), "5|10|3");
     assert_eq!(
         session.says(&["let (x, y) = (n, \"y\")", "let n = \"again {n}\"", "(x, y, n)"]),

@@ -22,6 +22,7 @@ fn a_loaded_run_ends_as_an_unbroken_one_does() {
 fn a_refused_save_is_named_and_left_alone() {
     let project = Project::with_main(COUNTER).with("text", "hello");
     project.gambol("run main.gam --load nothing").ends(1, &["nothing: cannot read the save"]);
+    project.gambol("run main.gam --save main.gam").ends(2, &["a file of the program"]);
     project.gambol("run main.gam --load text").ends(1, &["text: the file is not a Gambol save"]);
     project.gambol("run main.gam --frames 1 --save no/slot").ends(1, &["cannot write the save"]);
     project.gambol("run main.gam --frames 1 --save slot").ends(0, &[]);

@@ -23,6 +23,24 @@ fn fields_match_by_name_and_new_ones_get_their_defaults() {
 }
 
 #[test]
+fn new_defaults_find_the_new_values_that_they_read_or_are_refused() {
+    let declarations = "class Pet { var age = 7 }\nclass Bag { }\nclass Hero { let bag = Bag() }\nlet h = Hero()";
+    let mut game = game(declarations, "", "shown");
+    game.edit(&[
+        ("class Bag { }", "class Bag { var items = [1, 2] }"),
+        ("let bag = Bag()", "let bag = Bag(); var load = bag.items.len(); var pet = Pet()"),
+        ("let h = Hero()", "let h = Hero()\nlet pet = h.pet\nlet count = h.bag.items.len()"),
+        ("shown", "{h.load} {pet == h.pet} {pet.age} {count}"),
+    ]);
+    assert_eq!(game.run(1), "2 true 7 2");
+    let circular = [
+        ("var pet = Pet()", "var pet = Pet(); var twin = Pet(ages[0])"),
+        ("let count", "let ages = [3]\nlet twin = h.twin\nlet count"),
+    ];
+    game.refuses(&circular, &["main.Pet", "no value yet"]);
+}
+
+#[test]
 fn structs_and_variants_migrate_wherever_they_lie() {
     let declarations =
         "struct P { var x: int }\nenum E { A, B(p: P) }\nvar all = ([P(1), P(2)], [\"k\": E.B(P(3))], E.A)";

@@ -9,9 +9,11 @@ use gambol_bytecode::world::Role;
 use gambol_bytecode::{ClassId, FunctionId, Referent, Scalar, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Purpose;
 use super::catalogue::{FieldInfo, FieldKind};
 use super::error::{LoadError, Loading};
 use super::loader::{Loader, Place};
+use super::order::{Order, Turn};
 use super::plan::RecordPlan;
 use super::values::Target;
 use crate::heap::{Ref, copy_words};
@@ -196,18 +198,57 @@ impl Loader<'_> {
         Ok(())
     }
 
-    /// Runs the defaults, those of globals first, and lets the collector run again.
+    /// Runs the defaults, and lets the collector run again.
     pub(super) fn run_defaults(&mut self) -> Loading {
         std::mem::take(&mut self.defaults.retuned).into_iter().try_for_each(|assignment| self.assign(assignment))?;
-        let Defaults { globals, fields, .. } = std::mem::take(&mut self.defaults);
+        let Defaults { globals, fields, blanks, .. } = std::mem::take(&mut self.defaults);
         self.machine.heap.is_collector_stopped = !fields.is_empty();
-        for Assignment { value, target } in globals.into_iter().chain(fields) {
-            if let Value::Call(function, inputs) = value {
-                self.call_default(function, &inputs, &target)?;
-            }
-        }
+        self.machine.held.extend(blanks.values().copied());
+        let outcome =
+            self.in_order(globals, fields).into_iter().try_for_each(|call| self.call_default(call.1, &call.2, &call.3));
+        self.machine.held.clear();
+        outcome?;
         self.machine.heap.is_collector_stopped = false;
-        Ok(())
+        self.refuse_escaped(&blanks)
+    }
+
+    /// Each call with its turn, its function, its inputs and its target.
+    fn in_order(&self, globals: Vec<Assignment>, fields: Vec<Assignment>) -> Vec<(Turn, FunctionId, Cells, Cells)> {
+        let as_call = |assignment: Assignment| match assignment.value {
+            Value::Call(function, inputs) => Some((Turn::Global, function, inputs, assignment.target)),
+            Value::Constant(_) => None,
+        };
+        let mut calls: Vec<_> = globals.into_iter().filter_map(as_call).collect();
+        let mut order = Order::new(self.program, calls.iter().map(|call| call.1).collect());
+        let mut late_cells: FxHashSet<*mut u64> = FxHashSet::default();
+        for (_, function, inputs, target) in fields.into_iter().filter_map(as_call) {
+            let after_input = |cell: &(*mut u64, Scalar)| {
+                if late_cells.contains(&cell.0) { Turn::AfterGlobals } else { Turn::BeforeGlobals }
+            };
+            let turn = inputs.iter().map(after_input).fold(order.earliest(function), Turn::max);
+            if turn == Turn::AfterGlobals {
+                late_cells.extend(target.iter().map(|cell| cell.0));
+            }
+            calls.push((turn, function, inputs, target));
+        }
+        calls.sort_by_key(|call| call.0);
+        calls
+    }
+
+    /// No order serves defaults that read each other. A blank object that one of them kept must not stay in the world.
+    fn refuse_escaped(&self, blanks: &FxHashMap<ClassId, Ref>) -> Loading {
+        if blanks.is_empty() {
+            return Ok(());
+        }
+        let addresses: FxHashSet<usize> = blanks.values().map(|blank| blank.address()).collect();
+        let reachable = self.machine.capture(Purpose::Hash).1.unwrap_or_default();
+        match reachable.into_iter().flatten().find(|object| addresses.contains(&object.address())) {
+            Some(blank) => Err(LoadError::Incompatible(format!(
+                "a new default keeps a `{}` from a new field or global that has no value yet; add them one at a time",
+                self.program.unit().classes[blank.class()].name
+            ))),
+            None => Ok(()),
+        }
     }
 
     fn call_default(&mut self, function: FunctionId, inputs: &Cells, target: &Cells) -> Loading {

@@ -19,6 +19,7 @@ mod file;
 mod host;
 pub(crate) mod image;
 mod loader;
+mod order;
 mod plan;
 mod renames;
 mod values;
