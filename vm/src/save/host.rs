@@ -69,8 +69,8 @@ impl Machine {
                 Some(part) => {
                     HostItem::Component { class, entity: Entity(part.is_alive().then(|| part.entity().to_word())?) }
                 }
-                // SAFETY: the verifier has checked that the one field of an `extern class` is an `int`.
                 None => {
+                    // SAFETY: the verifier has checked that the one field of an `extern class` is an `int`.
                     HostItem::Object { class, key: unsafe { object.word(program.first_field_word(object.class())) } }
                 }
             };

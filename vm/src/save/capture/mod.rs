@@ -170,8 +170,8 @@ impl<'m> Capture<'m> {
             ("version", Type::List(_) | Type::Map(..) | Type::Set(_)) => {
                 Some(usize::from(collection.reference()?.extra() != word as u32))
             }
-            // SAFETY: its type says that it is a map or set.
             (_, Type::Map(..) | Type::Set(_)) => {
+                // SAFETY: its type says that it is a map or set.
                 Some(unsafe { Map::new(collection.reference()?) }.rank(self.machine, word))
             }
             _ => None,
