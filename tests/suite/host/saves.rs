@@ -12,8 +12,10 @@ struct Engine {
     tags: HashMap<Entity, Tag>,
     question: Option<Pending<i64>>,
     cancelled: usize,
-    callback: Option<Callback<fn(i64) -> i64>>,
+    callback: Option<Tally>,
 }
+
+type Tally = Callback<fn(i64) -> i64>;
 
 struct Sound(i64);
 
@@ -39,7 +41,7 @@ fn host() -> Host {
         .field("volume", |sound| &mut sound.0);
     module.component("Tag", |engine: &mut Engine| &mut engine.tags).field("text", |tag| &mut tag.0);
     module.function("sound(key)", Handle::<Sound>::new);
-    module.function("keep(callback)", |engine: &mut Engine, it: Callback<fn(i64) -> i64>| engine.callback = Some(it));
+    module.function("keep(callback)", |engine: &mut Engine, it: Tally| engine.callback = Some(it));
     module
         .task("ask()", |engine: &mut Engine, pending: Pending<i64>| engine.question = Some(pending))
         .on_cancel(|engine: &mut Engine, _: Pending<i64>| engine.cancelled += 1);
