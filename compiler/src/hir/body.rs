@@ -14,8 +14,8 @@
 
 use super::ids::index_by;
 use super::{
-    ClosureId, Definition, ExprId, FieldId, GlobalId, HandlerId, Instance, LocalId, PatternId, Spawn, Table, Type,
-    TypeDefId, Value,
+    BinaryOp, Call, ClosureId, Comparison, Conversion, Definition, ExprId, FieldId, GlobalId, Goto, LocalId, Owner,
+    Pattern, PatternId, Place, Spawn, Table, Type, UnaryOp, Value,
 };
 use crate::source::{Span, Symbol};
 
@@ -221,78 +221,6 @@ pub enum ExprKind {
     Goto(Box<Goto>),
 }
 
-/// A change of type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Conversion {
-    /// From `int` to `float`, or to a `T: Number` (so to `int` again, if that is what `T` is).
-    FromInt,
-    /// From `T` to `T?`.
-    Wrap,
-    /// From `T?` to `T`, faulting on `none`: `x!`, and the read of a narrowed variable.
-    Unwrap,
-    /// From an object, or a `T` bounded by a class, to a base, an interface or `Component`.
-    Upcast,
-    /// From an object to another type that it was tested to have: the read of a narrowed variable.
-    Downcast,
-    /// From a vector's lane type to the vector with that number in every lane.
-    Splat,
-    /// From `never` to any type. The operand does not finish.
-    FromNever,
-}
-
-/// An operator with one operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum UnaryOp {
-    /// `-` on a number or vector.
-    Negate,
-    /// `!` on a `bool`.
-    Not,
-    /// `~` on an `int`.
-    Complement,
-}
-
-/// An operator whose result has the type of its two operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum BinaryOp {
-    /// `+`.
-    Add,
-    /// `-`.
-    Subtract,
-    /// `*`.
-    Multiply,
-    /// `/`.
-    Divide,
-    /// `%`; not on vectors.
-    Remainder,
-    /// `&`.
-    BitAnd,
-    /// `|`.
-    BitOr,
-    /// `^`.
-    BitXor,
-    /// `<<`.
-    ShiftLeft,
-    /// `>>`.
-    ShiftRight,
-}
-
-/// A comparison.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    /// `==`.
-    Equal,
-    /// `!=`.
-    NotEqual,
-    /// `<`.
-    Less,
-    /// `<=`.
-    LessOrEqual,
-    /// `>`.
-    Greater,
-    /// `>=`.
-    GreaterOrEqual,
-}
-
 /// An argument that gives a field its value. Lists of these are in the order written.
 #[derive(Clone, Copy, Debug)]
 pub struct FieldValue {
@@ -300,126 +228,6 @@ pub struct FieldValue {
     pub field: FieldId,
     /// Its value.
     pub value: ExprId,
-}
-
-/// A call. It evaluates the callee's operands, the arguments, and then, in parameter order, the
-/// [defaults](super::Parameter::default) of the named function's remaining parameters.
-#[derive(Clone, Debug)]
-pub struct Call {
-    /// What is called.
-    pub callee: Callee,
-    /// The arguments in the order written.
-    pub arguments: Vec<Argument>,
-    /// Whether it waits.
-    pub waits: bool,
-}
-
-/// An argument of a call.
-#[derive(Clone, Copy, Debug)]
-pub struct Argument {
-    /// The position of the parameter that it fills, not counting `self`.
-    pub parameter: u32,
-    /// Its value.
-    pub value: ExprId,
-}
-
-/// What a call runs.
-#[derive(Clone, Debug)]
-pub enum Callee {
-    /// A free or static function.
-    Function(Instance),
-    /// Exactly this method, on this receiver: one of a struct, enum or built-in type, a generic or `extern`
-    /// one, or `super.name()`.
-    Method(Instance, ExprId),
-    /// The receiver's own [implementation](super::Program::implementation) of this method. For a method of a
-    /// class, the receiver has the type of that class. For one of an interface it has the type of the
-    /// instance's last argument, which may turn out to be a struct, an enum, a class or an interface.
-    Virtual(Instance, ExprId),
-    /// A `mut fn`. The place's operands come before the arguments; it is read after them, and stored on return.
-    Mutating(Instance, Place),
-    /// A function value.
-    Value(ExprId),
-    /// `super()` in a handler. The one argument, if the event has a parameter, is the handler's own.
-    Super(SuperTarget, Owner),
-}
-
-/// What `super()` runs.
-#[derive(Clone, Copy, Debug)]
-pub enum SuperTarget {
-    /// Exactly this handler, on the same component and, if it is a state's, the same record.
-    Handler(HandlerId),
-    /// From a state: the handler that the component's actual class has for this message outside its
-    /// states. There is one. The call waits if that of any subclass does.
-    ComponentHandler(TypeDefId),
-}
-
-/// The place in which code is written. The operands read the body's [`Input::Receiver`] and [`Input::State`].
-#[derive(Clone, Copy, Debug)]
-pub enum Owner {
-    /// Outside any component's methods and handlers.
-    World,
-    /// In a component.
-    Component(ExprId),
-    /// In a state: the component, and the record.
-    State(ExprId, ExprId),
-}
-
-/// A `goto`.
-#[derive(Clone, Debug)]
-pub struct Goto {
-    /// Where it is written; never the world.
-    pub from: Owner,
-    /// The target as that component knows it. What is entered is the state that the component's actual
-    /// class has in the same slot: this one or one that extends it, whose other fields all have defaults.
-    pub state: TypeDefId,
-    /// Values for the new record's fields.
-    pub arguments: Vec<FieldValue>,
-}
-
-/// Somewhere to store: a variable or a cell of the heap, then a path into the value that it holds.
-#[derive(Clone, Debug)]
-pub struct Place {
-    /// Where the whole value is kept.
-    pub root: PlaceRoot,
-    /// The type of the whole value.
-    pub root_type: Type,
-    /// The steps into it, each with the type that it leads to.
-    pub path: Vec<(Step, Type)>,
-    /// Its extent.
-    pub span: Span,
-}
-
-/// Where a value is kept.
-#[derive(Clone, Copy, Debug)]
-pub enum PlaceRoot {
-    /// In a variable.
-    Local(LocalId),
-    /// In a global.
-    Global(GlobalId),
-    /// In a field of an object or state record, which may inherit it.
-    Field(ExprId, FieldId),
-    /// In `list[index]`.
-    Element(ExprId, ExprId),
-    /// In `map[key]`, which is read by the library's `at` and stored by its `set`.
-    Entry(ExprId, ExprId),
-}
-
-/// A step into a value.
-#[derive(Clone, Copy, Debug)]
-pub enum Step {
-    /// To a field of a struct.
-    Field(FieldId),
-    /// To an item of a tuple, or a lane of a vector.
-    Part(u32),
-    /// Into an optional, faulting on `none`.
-    Unwrap,
-}
-
-impl Place {
-    /// The type of what is stored.
-    pub fn ty(&self) -> Type {
-        self.path.last().map_or(self.root_type, |&(_, ty)| ty)
-    }
 }
 
 /// A statement of a block.
@@ -464,43 +272,6 @@ pub enum Sequence {
     Map(ExprId),
     /// A string; the items are strings of one character.
     Text(ExprId),
-}
-
-/// A pattern.
-#[derive(Clone, Debug)]
-pub struct Pattern {
-    /// What it tests.
-    pub kind: PatternKind,
-    /// The type of the value that it is tried on.
-    pub ty: Type,
-    /// Its extent.
-    pub span: Span,
-}
-
-/// What a pattern tests.
-#[derive(Clone, Debug)]
-pub enum PatternKind {
-    /// Nothing.
-    Any,
-    /// Nothing; it puts the value in a variable.
-    Bind(LocalId),
-    /// That the value is `==` to this one, which is a number, a `bool`, a string, a vector, a struct or a prefab.
-    Equals(Value),
-    /// That a number lies between two others of its type; the flag tells whether the end is included.
-    Range(Value, Value, bool),
-    /// That an optional is absent.
-    None,
-    /// That an optional is present, and its value fits.
-    Some(PatternId),
-    /// That every item of a tuple fits.
-    Tuple(Vec<PatternId>),
-    /// That an enum value is the variant at this position, and all its payload fits.
-    Variant(u32, Vec<PatternId>),
-    /// That an object has the type of the inner pattern, and fits it as that type. The test may be one that
-    /// cannot fail.
-    Instance(PatternId),
-    /// That one of these fits, tried in order. All bind the same variables.
-    Either(Vec<PatternId>),
 }
 
 index_by! {

@@ -6,18 +6,26 @@
 //! program that was checked without errors, nothing has the type [`Type::ERROR`].
 
 mod body;
+mod calls;
 mod display;
 mod hierarchy;
 mod ids;
 mod items;
+mod operators;
+mod patterns;
+mod places;
 mod program;
 mod types;
 mod value;
 mod world;
 
 pub use body::*;
+pub use calls::*;
 pub use ids::*;
 pub use items::*;
+pub use operators::*;
+pub use patterns::*;
+pub use places::*;
 pub use program::*;
 pub use types::*;
 pub use value::*;
