@@ -3,7 +3,7 @@
 //!
 //! A case is the versions of a text, one after another.
 
-use gambol::diagnostics::Diagnostic;
+use gambol::diagnostics::{Code, Diagnostic};
 use gambol::source::Span;
 use gambol::{Format, Report};
 use gambol_compiler::editor::Workspace;
@@ -46,6 +46,10 @@ pub fn check(file: &[u8]) -> Result<(), String> {
 /// The diagnostics in order, but for those of lowering, which an editor does not run.
 fn listing(mut report: Report) -> String {
     report.diagnostics.retain(|diagnostic| !("E650".."E700").contains(&diagnostic.code.as_str()));
+    // Only a check reads the `std` modules that nothing imports, so only it can say that a name is in one of them.
+    for unknown in report.diagnostics.iter_mut().filter(|diagnostic| diagnostic.code == Code::UnknownName) {
+        unknown.message.clear();
+    }
     report.diagnostics.sort_by_key(|Diagnostic { span, code, message, .. }| (span.start, *code, message.clone()));
     report.render(Format::Short)
 }
