@@ -77,6 +77,8 @@ pub struct Machine {
     pub(crate) unwinding: Option<Unwinding>,
     /// How many calls from the world are under way, one inside another.
     nesting: u32,
+    /// How many faults of fuel, memory or depth there have been, wrapping.
+    pub(crate) overruns: u32,
     pub(crate) ledger: Ledger,
     pub(crate) output: Box<dyn Output>,
     /// Absent if every fault is reported.
@@ -122,6 +124,7 @@ impl Machine {
             held: Vec::new(),
             unwinding: None,
             nesting: 0,
+            overruns: 0,
             ledger: Ledger::default(),
             output,
             repeats: (!settings.report_every_fault).then(Repeats::default),
@@ -207,6 +210,7 @@ impl Machine {
     /// Records a fault, unless an earlier one is still unwinding.
     #[cold]
     pub(crate) fn raise(&mut self, kind: FaultKind, message: String) -> Stop {
+        self.overruns = self.overruns.wrapping_add(u32::from(kind != FaultKind::Script));
         self.unwinding.get_or_insert_with(|| Unwinding::new(kind, message));
         Stop(())
     }

@@ -96,8 +96,6 @@ pub(crate) struct Heap {
     pub footprint: usize,
     /// The bytes of every run and large object that has been handed out, but for what was taken back unused.
     handed_out: u64,
-    /// How many faults of memory there have been, wrapping.
-    pub shortages: u32,
     limit: usize,
     cycle: Cycle,
     /// While a save is being loaded, whose objects are half built.
@@ -119,7 +117,6 @@ impl Heap {
             swept_large: Vec::new(),
             footprint: 0,
             handed_out: 0,
-            shortages: 0,
             limit: settings.max_memory,
             cycle: Cycle::new(settings.collector),
             is_collector_stopped: false,
@@ -266,7 +263,6 @@ impl Machine {
 
     #[cold]
     pub(crate) fn out_of_memory(&mut self) -> Stop {
-        self.heap.shortages = self.heap.shortages.wrapping_add(1);
         let limit = self.heap.limit;
         let (shift, unit) = [(30, "GiB"), (20, "MiB"), (10, "KiB")]
             .into_iter()

@@ -51,21 +51,21 @@ impl Machine {
     }
 
     fn start_components(&mut self) {
-        let shortages = self.heap.shortages;
-        for _ in 0..MOST_START_WAVES {
+        for generation in 0..MOST_START_WAVES {
             let world = &mut self.world;
             let older = world.dormant.take_woken();
             if older.is_empty() && world.unstarted.parts().is_empty() {
                 return;
             }
             let wave = older.into_iter().chain(world.unstarted.take());
-            // Each fault of memory takes a full collection, and hooks that keep spawning would never stop asking.
-            let mut put_off = Vec::new();
-            self.visit_parts(wave, |machine, part| match machine.heap.shortages == shortages {
-                true => machine.start_component(part),
-                false => put_off.push(part),
+            // Hooks that spawn their like and then spend a budget would multiply that cost with each generation.
+            let (overruns, mut put_off) = (self.overruns, Vec::new());
+            let has_run_away = |machine: &Self| generation > 0 && machine.overruns != overruns;
+            self.visit_parts(wave, |machine, part| match has_run_away(machine) {
+                true => put_off.push(part),
+                false => machine.start_component(part),
             });
-            if self.heap.shortages != shortages {
+            if has_run_away(self) {
                 return self.put_off_starting(put_off);
             }
         }
