@@ -161,6 +161,12 @@ impl Session {
         Some((subject, cursor))
     }
 
+    /// Opens the program that the file at `path` has when it is open, until the programs are next arranged.
+    pub fn open_project_of(&mut self, path: &str) {
+        let root = self.root_of(path);
+        self.open_projects(&BTreeSet::from([root]));
+    }
+
     /// Opens the programs again after a panic.
     pub fn wake(&mut self) {
         if self.is_stunned {

@@ -38,8 +38,11 @@ impl Analysis {
         &mut self.resolution.program.names
     }
 
-    pub(crate) fn take_sighting(&self) -> Option<Sighting> {
-        self.sighting.take()
+    /// It lasts as long as the body that it came from, which is not checked again if the same place is asked about.
+    pub(crate) fn sighting(&self) -> Option<Sighting> {
+        let sighting = self.sighting.take();
+        self.sighting.set(sighting.clone());
+        sighting
     }
 
     pub(crate) fn converts(&self, from: Type, to: Type) -> bool {
@@ -87,6 +90,7 @@ impl Analysis {
                 spans.for_each(|span| shift.apply(span));
             }
         }
+        self.sighting.set(None);
         let settled = self.settled.get_mut();
         settled.diagnostics.retain(|diagnostic| {
             let is_unused_import = diagnostic.code == Code::UnusedImport && diagnostic.span.file == shift.file;

@@ -30,6 +30,11 @@ impl View<'_> {
                 _ if self.is_library(self.declaration(relative).file) => format!("`{name}` belongs to the library"),
                 _ if self.is_extern(relative) => format!("`{name}` is `extern`, and the host knows it by that name"),
                 _ if !name.starts_with(unicode_ident::is_xid_continue) => "an operator cannot be renamed".to_owned(),
+                Target::Definition(Definition::Function(function))
+                    if name == if self.program[function].owner.is_some() { "to_string" } else { "main" } =>
+                {
+                    format!("`{name}` is called by that name")
+                }
                 _ => continue,
             });
         }

@@ -20,12 +20,30 @@ pub fn prepare_rename(
     Ok(Some(PrepareRenameResponse::Range(places.range(view.renamable(cursor).map_err(refusal)?))))
 }
 
+/// The name may be used by every program that has its declaration, such as a dependency's own and the game's.
 pub fn rename(session: &mut Session, parameters: RenameParams) -> Result<Option<WorkspaceEdit>> {
-    let place = &parameters.text_document_position;
-    let Some(offset) = session.cursor(place).map(|(_, cursor)| cursor.start) else { return Ok(None) };
-    let Some((workspace, documents, path)) = session.workspace(&place.text_document.uri) else { return Ok(None) };
-    let edits = workspace.rename(&path, offset, &parameters.new_name).map_err(refusal)?;
-    Ok(workspace_edit(Places { sources: workspace.view().sources(), documents }, &edits))
+    let Some((Subject { view, .. }, cursor)) = session.cursor(&parameters.text_document_position) else {
+        return Ok(None);
+    };
+    view.renamable(cursor).map_err(refusal)?;
+    let Some(declared) = view.definition(cursor) else { return Ok(None) };
+    let path = view.sources()[declared.file].path().to_owned();
+    session.open_project_of(&path);
+    let mut merged = WorkspaceEdit::default();
+    for project in session.projects.values_mut() {
+        if !project.has_file(&path) {
+            continue;
+        }
+        let edits = project.workspace.rename(&path, declared.start, &parameters.new_name).map_err(refusal)?;
+        let places = Places { sources: project.workspace.view().sources(), documents: &session.documents };
+        for (uri, edits) in workspace_edit(places, &edits).and_then(|edit| edit.changes).into_iter().flatten() {
+            let all = merged.changes.get_or_insert_default().entry(uri).or_default();
+            all.extend(edits);
+            all.sort_by_key(|edit| edit.range.start);
+            all.dedup();
+        }
+    }
+    Ok(Some(merged))
 }
 
 pub fn code_action(session: &mut Session, parameters: CodeActionParams) -> Option<CodeActionResponse> {

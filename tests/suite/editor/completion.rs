@@ -66,6 +66,7 @@ fn members_are_inherited_generic_and_narrowed() {
     check("fn f(all: List<Potion>) { all.map(|p| p.$0", "heal");
     check("fn f(v: vec2, t: (int, int)) { if v.$0", "x y length !z");
     check("fn f(e: Entity) { e.get<Health>()!.$0 }", "max hp entity alive in_state");
+    check("fn f(p: Potion) { match p.$0 }", "heal");
     check("fn f() { Item.$0 }", "make !count");
     check("fn f() { Team.$0 }", "Red Blue values");
     check("class Sub : Potion { override fn use() { super.$0 } }", "use describe !count");
@@ -79,6 +80,12 @@ fn items_carry_types_and_documentation() {
     let count = item("fn f(p: Potion) { p.$0 }", "count");
     assert_eq!((&*count.heading, count.documentation.as_deref()), ("var count: int = 1", Some("How many.")));
     assert!(item("fn f(all: List<Potion>) { all.$0 }", "push").heading.contains(": Potion)"));
+}
+
+#[test]
+fn asking_twice_gives_the_same() {
+    let mut fixture = Fixture::new("class A { var hp = 1 }\nfn f(a: A) { a.$0 }");
+    assert_eq!([(); 2].map(|()| fixture.workspace.complete(&fixture.path, fixture.offset).items.len()), [1, 1]);
 }
 
 #[test]
@@ -135,6 +142,7 @@ fn the_world_has_places_for_each_kind_of_name() {
     check("component C { state A { on update { goto $0 } }\nstate B { } }", "A B !Item");
     check("component C { state A { }\nfn f() { in_state($0) } }", "A !Item");
     check("fn f(p: Prefab, n: int) { spawn $0 }", "Grunt p !n !Health !fight");
+    check("fn f(e: Entity) { e.add($0) }", "Health !Item");
     check("prefab Boss : $0", "Grunt !Health");
     check("fn f() { spawn Grunt { $0 } }", "Health hp !Item !Grunt");
     check("prefab Boss { He$0 }", "Health !Item");

@@ -71,6 +71,7 @@ fn a_rename_that_would_collide_is_refused() {
     check_refused("enum E { $0A, B }\nfn f(e: E) -> int { match e { A => 1, _ => 2 } }", "a", "collide");
     check_refused("fn $0a() { }", "while", "cannot be a name");
     check_refused("fn f() { $0print(1) }", "say", "library");
+    check_refused("class A { fn $0to_string() -> string { \"\" } }", "show", "called by that name");
     check_refused("extern fn $0play()", "run", "host");
 }
 

@@ -138,11 +138,12 @@ fn a_dependency_and_the_host_are_offered_and_followed() {
 #[test]
 fn a_rename_in_a_lone_file_reaches_the_scripts_that_import_it() {
     let project = Project::with_main(MAIN).with("util.gam", UTIL);
-    let (mut client, util) = (project.serve(false), project.uri("util.gam"));
-    client.open(&util, UTIL);
-    let mut place = at(&util, 1, 10);
+    let (mut client, main) = (project.serve(false), project.uri("main.gam"));
+    fs::write(project.path("other.gam"), MAIN).unwrap();
+    client.open(&main, MAIN);
+    let mut place = at(&main, 1, 24);
     place["newName"] = json!("whom");
-    assert_eq!(client.ask("textDocument/rename", place)["changes"].as_object().unwrap().len(), 2);
+    assert_eq!(client.ask("textDocument/rename", place)["changes"].as_object().unwrap().len(), 3);
 }
 
 #[test]

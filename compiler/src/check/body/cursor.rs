@@ -12,12 +12,14 @@ use crate::source::Symbol;
 use crate::syntax::ast::{self, ExprKind as Syntax};
 
 /// What the checker knew at the cursor.
+#[derive(Clone)]
 pub(crate) struct Sighting {
     pub expected: Option<Type>,
     pub sight: Sight,
 }
 
 /// Where the name at the cursor is looked up.
+#[derive(Clone)]
 pub(crate) enum Sight {
     /// In scope. The variables come innermost first, and `hosts` are the state and the type around the body.
     Name {

@@ -20,7 +20,7 @@ impl Offer<'_> {
         };
         let is_callee = callee.contains(cursor);
         view.bodies(cursor).for_each(drop);
-        if let Some(sighting) = view.analysis.take_sighting() {
+        if let Some(sighting) = view.analysis.sighting() {
             self.sighted(sighting, &[], false, false);
             // A command cannot import, and has no use for types or the keywords of expressions.
             self.items.retain(|(_, item)| {

@@ -55,7 +55,7 @@ pub fn mark(text: &str, word: Range<usize>) -> Option<Marked> {
         })
     };
     let mut marked = STRING_ENDINGS.into_iter().find_map(with_ending)?;
-    if let Some((place, ending)) = marked.ending_of_arm() {
+    if let Some((place, ending)) = marked.ending_of_match().or_else(|| marked.ending_of_arm()) {
         marked.text.insert_str(place, &ending);
     }
     Some(marked)
@@ -97,6 +97,13 @@ impl Marked {
 
     pub fn is_in_import_path(&self) -> bool {
         self.behind(2 * self.qualifiers().len() + 1) == "import"
+    }
+
+    /// The parser drops the subject of a `match` that has no braces.
+    fn ending_of_match(&self) -> Option<(usize, String)> {
+        let is_subject = self.statement_before(self.before.len()).iter().any(|token| token.kind == Kind::Match);
+        let is_last = matches!(self.next, Kind::Semicolon | Kind::CloseBrace | Kind::End);
+        (is_subject && is_last).then(|| (self.cursor.span.end as usize, " { }".to_owned()))
     }
 
     /// The parser skips an arm that has no `=>`. This is what a pattern at the cursor lacks to be read, and where.
@@ -148,7 +155,7 @@ impl Offer<'_> {
         }
         let (ast, cursor) = (view.ast(self.cursor.file), self.cursor);
         let is_in_body = view.bodies(cursor).count() > 0;
-        let sighting = view.analysis.take_sighting();
+        let sighting = view.analysis.sighting();
         let has_arguments = marked.next == Kind::OpenParen;
         let is_entry = |entry: &SpawnEntry| match entry {
             SpawnEntry::Component(path, _) => path.segments.iter().any(|name| name.span == cursor),
@@ -192,6 +199,7 @@ impl Offer<'_> {
                 self.only_prefabs = ast.expressions.iter().any(|expr| is_prefab(&expr.kind));
                 self.sighted(sighting, &qualifiers, is_argument, statement.is_empty());
             }
+            (".", "add", "(") => self.named(&qualifiers, Wanted::Kind(TypeDefKind::Component)),
             (.., "(" | ",") if marked.next == Kind::Colon => self.argument_names(false),
             (.., ":" | "->") if !is_in_body => self.named(&qualifiers, Wanted::Types),
             _ if !is_in_body && statement.iter().all(|token| is_modifier(marked.word(token))) => {
