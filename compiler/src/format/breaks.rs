@@ -28,10 +28,11 @@ pub fn settle(pieces: &mut [Piece]) {
                 // A line that starts with `||` would carry on the one before.
                 pieces[index].is_dropped = is_last || (in_tall_block && next.kind != PIPES);
             }
-            Role::Keyword if pieces[index].kind == Kind::Else => {
-                if pieces[index - 1].parent.is_some_and(|branch| is_tall[branch]) {
-                    join(&mut pieces[index]);
-                }
+            Role::Keyword
+                if pieces[index].kind == Kind::Else
+                    && pieces[index - 1].parent.is_some_and(|branch| is_tall[branch]) =>
+            {
+                join(&mut pieces[index]);
             }
             _ => {}
         }

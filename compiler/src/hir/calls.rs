@@ -1,6 +1,6 @@
 //! Calls, and changes of state.
 
-use super::{ExprId, FieldValue, HandlerId, Instance, Place, TypeDefId, Value};
+use super::{ExprId, FieldValue, HandlerId, Instance, Place, TypeDefId};
 
 /// A call. It evaluates the callee's operands, the arguments, and then, in parameter order, the
 /// [defaults](super::Parameter::default) of the named function's remaining parameters.

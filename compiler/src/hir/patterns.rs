@@ -1,6 +1,6 @@
 //! Checked patterns.
 
-use super::{Instance, LocalId, PatternId, Type, Value};
+use super::{LocalId, PatternId, Type, Value};
 use crate::source::Span;
 
 /// A pattern.

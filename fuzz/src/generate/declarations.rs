@@ -10,26 +10,27 @@ use crate::language::value::Value;
 
 /// These add to the program, and give an expression that means nothing.
 pub(super) const DECLARATIONS: &[Production] = &[
-    ("declaration: function", 8, |g, _| done(g.function("fn", Vec::new()))),
-    ("declaration: task", 3, |g, _| done(g.function("task", Vec::new()))),
-    ("declaration: generic function", 4, |g, _| done(g.generic_function())),
-    ("declaration: recursive function", 2, |g, _| done(g.recursive_function())),
-    ("declaration: global", 4, |g, _| done(g.global())),
-    ("declaration: constant", 1, |g, _| done(g.constant())),
-    ("declaration: struct", 5, |g, _| done(g.record(Kind::Struct, None, None))),
-    ("declaration: class", 4, |g, _| done(g.record(Kind::Class, None, None))),
+    ("declaration: function", 8, |g, _| declare(|| g.function("fn", Vec::new()))),
+    ("declaration: task", 3, |g, _| declare(|| g.function("task", Vec::new()))),
+    ("declaration: generic function", 4, |g, _| declare(|| g.generic_function())),
+    ("declaration: recursive function", 2, |g, _| declare(|| g.recursive_function())),
+    ("declaration: global", 4, |g, _| declare(|| g.global())),
+    ("declaration: constant", 1, |g, _| declare(|| g.constant())),
+    ("declaration: struct", 5, |g, _| declare(|| g.record(Kind::Struct, None, None))),
+    ("declaration: class", 4, |g, _| declare(|| g.record(Kind::Class, None, None))),
     ("declaration: subclass", 14, |g, _| {
-        g.plain_type(Kind::Class).and_then(|base| done(g.record(Kind::Class, Some(base), None)))
+        g.plain_type(Kind::Class).and_then(|base| declare(|| g.record(Kind::Class, Some(base), None)))
     }),
-    ("declaration: interface", 3, |g, _| done(g.interface())),
+    ("declaration: interface", 3, |g, _| declare(|| g.interface())),
     ("declaration: second implementation", 8, |g, _| {
         let (interface, kind) = (g.plain_type(Kind::Interface)?, g.choices.pick(&[Kind::Class, Kind::Struct]));
-        done(g.record(kind, None, Some(interface)))
+        declare(|| g.record(kind, None, Some(interface)))
     }),
-    ("declaration: enum", 5, |g, _| done(g.enumeration())),
+    ("declaration: enum", 5, |g, _| declare(|| g.enumeration())),
 ];
 
-fn done((): ()) -> Option<Expr> {
+fn declare(add: impl FnOnce()) -> Option<Expr> {
+    add();
     Some(Expr::Tuple(Vec::new()))
 }
 

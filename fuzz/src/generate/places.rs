@@ -119,7 +119,8 @@ impl Generator<'_> {
     /// Statements that print what the variables from `first` on hold, the fields of objects included.
     pub(super) fn reports(&mut self, first: usize) -> Vec<Expr> {
         let mut reports = Vec::new();
-        for variable in self.context.variables[first..].to_vec() {
+        let variables = self.context.variables[first..].to_vec();
+        for variable in variables {
             let mut parts = vec![(variable.expr.clone(), variable.ty.clone())];
             if let Head::Declared(name) = &variable.ty.head
                 && let class = self.program.declaration(name)

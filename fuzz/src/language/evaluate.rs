@@ -32,7 +32,10 @@ pub struct Prediction {
 
 /// The variables in sight, innermost first.
 #[derive(Clone, Default)]
-pub struct Scope(Option<Rc<(String, Rc<RefCell<Value>>, Scope)>>);
+pub struct Scope(Option<Rc<Binding>>);
+
+/// A variable, and those that were in sight before it.
+type Binding = (String, Rc<RefCell<Value>>, Scope);
 
 impl Scope {
     pub(super) fn declare(&mut self, name: &str, value: Value) {

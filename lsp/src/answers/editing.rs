@@ -96,7 +96,6 @@ pub fn formatting(session: &mut Session, parameters: DocumentFormattingParams) -
 }
 
 fn workspace_edit(places: Places, edits: &[Edit]) -> Option<WorkspaceEdit> {
-    #[expect(clippy::mutable_key_type, reason = "the protocol's own type for this is such a map")]
     let mut changes = HashMap::<Uri, Vec<TextEdit>>::new();
     for edit in edits {
         changes.entry(places.location(edit.span)?.uri).or_default().push(places.edit(edit.span, &edit.replacement));

@@ -35,7 +35,7 @@ pub fn completion(session: &mut Session, parameters: CompletionParams) -> Option
         label: item.label,
         ..CompletionItem::default()
     });
-    Some(CompletionList { is_incomplete: found.is_partial, items: items.collect(), ..Default::default() }.into())
+    Some(CompletionList { is_incomplete: found.is_partial, items: items.collect() }.into())
 }
 
 pub fn signature_help(session: &mut Session, parameters: SignatureHelpParams) -> Option<SignatureHelp> {

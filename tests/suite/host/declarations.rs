@@ -6,6 +6,8 @@ use gambol::{Backend, Callback, CompileOptions, Entity, Handle, Host, Package, P
 
 use super::{compile, package};
 
+type OnHit = Callback<fn(Hit) -> Task>;
+
 /// What a ray met.
 ///
 /// It is a copy.
@@ -62,7 +64,7 @@ fn engine() -> Host {
     let mut audio = host.module("engine.audio");
     audio
         .class("Sound", |_: &mut Engine, _| None::<&mut Sound>)
-        .method("follow(body, then)", |_: &Sound, _: Handle<Body>, _: Option<Callback<fn(Hit) -> Task>>| ())
+        .method("follow(body, then)", |_: &Sound, _: Handle<Body>, _: Option<OnHit>| ())
         .method("silence()", || Handle::<Sound>::new(0));
     audio.task("play(name)", |_: Pending<bool>, _: &str| ());
     host
