@@ -32,6 +32,12 @@ impl Package {
     /// folders that its `gambol.toml` names are for its author's tools, and are never read here.
     pub fn add_mod(&mut self, name: &str, root: impl AsRef<Path>) -> Result<(), Report> {
         let root = root.as_ref();
+        if self.holds_code_under(root) {
+            let message = format!(
+                "the mod `{name}` lies inside the game's folder, where it is the game's own code and needs no grant"
+            );
+            return Err(refusal(Code::InvalidDependency, root, message));
+        }
         let manifest = manifest::read(root, &mut Report::default());
         let named = manifest.host.into_iter().chain(manifest.dependencies.into_iter().map(|(_, place)| place));
         let sources =
@@ -39,6 +45,13 @@ impl Package {
                 refusal(Code::UnreadableSource, &folder, format!("cannot read this folder: {}", reason(&error)))
             })?;
         self.insert_mod(name, root, sources.into_iter().map(|relative| (relative, None)).collect())
+    }
+
+    /// Whether a file of the game itself lies under `folder`.
+    fn holds_code_under(&self, folder: &Path) -> bool {
+        let Ok(folder) = folder.canonicalize() else { return false };
+        let mut own = self.files.values().filter(|file| file.owner == Owner::Package && file.contents.is_none());
+        own.any(|file| file.path.canonicalize().is_ok_and(|path| path.starts_with(&folder)))
     }
 
     /// Does the same with files in memory, each with its path from the mod's root.

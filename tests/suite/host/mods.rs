@@ -139,6 +139,17 @@ fn a_mods_folder_is_read_and_its_manifest_adds_nothing() {
 }
 
 #[test]
+fn a_mod_inside_the_games_folder_is_refused() {
+    let root = tempfile::tempdir().unwrap();
+    std::fs::create_dir_all(root.path().join("mods/extra")).unwrap();
+    for name in ["main.gam", "mods/extra/main.gam"] {
+        std::fs::write(root.path().join(name), "fn main() { }").unwrap();
+    }
+    let refusal = Package::open(root.path()).unwrap().add_mod("extra", root.path().join("mods/extra")).unwrap_err();
+    assert!(refusal.to_string().contains("inside the game's folder"), "{refusal}");
+}
+
+#[test]
 fn a_runaway_costs_one_call_and_is_named() {
     let source = r#"
         import rules
