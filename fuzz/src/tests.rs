@@ -72,7 +72,7 @@ fn a_tampered_bundle_is_refused_or_harmless() {
 
 #[test]
 fn the_generator_reaches_every_construct_and_instruction() {
-    assert_eq!(Coverage::measure(600, 40).gaps(), [""; 0]);
+    assert_eq!(Coverage::measure(600, 200).gaps(), [""; 0]);
 }
 
 #[test]

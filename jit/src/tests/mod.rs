@@ -80,7 +80,9 @@ struct Script {
 
 impl Script {
     fn new(text: &str) -> Self {
-        Self::with(text, &Settings::default())
+        let mut settings = Settings::default();
+        settings.report_every_fault = true;
+        Self::with(text, &settings)
     }
 
     fn with(text: &str, settings: &Settings) -> Self {
