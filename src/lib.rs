@@ -61,7 +61,7 @@ pub use gambol_compiler::{
 pub use gambol_derive::Value;
 pub use gambol_vm::host::{
     Callback, Class, Color, Component, Context, Dynamic, Entity, Error, ErrorKind, Field, Function, Handle, Pending,
-    Quat, Spawn, Task, Value, lend,
+    Quat, Spawn, Task, Value, View, lend,
 };
 pub use gambol_vm::{Collector, Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
 pub use gambol_vm::{ForeignSnapshot, HostItem, LoadError, Migrated, SaveError, Snapshot};
@@ -74,7 +74,7 @@ pub use self::host::{Host, HostModule, HostType, ProgramError};
 pub use self::outline::Outline;
 pub use self::output::{Log, LogEntry, Stdio};
 #[cfg(feature = "compiler")]
-pub use self::package::{Compiled, Package, Reformatted};
+pub use self::package::{Compiled, Package, PackageFiles, Reformatted};
 pub use self::program::{Backend, LinkError, Program};
 pub use self::save::{read_save, write_save};
 pub use self::scene::{Scene, SceneError};

@@ -25,7 +25,11 @@ impl Host {
                 _ => {}
             }
         }
-        self.modules.iter().map(|(module, items)| (module.clone(), Writer::module(module, items, &mut homes))).collect()
+        let sources = self.modules.iter().map(|(module, items)| match self.sources.get(module) {
+            Some(source) => (module.clone(), format!("{HEADER}\n{source}")),
+            None => (module.clone(), Writer::module(module, items, &mut homes)),
+        });
+        sources.collect()
     }
 
     /// Writes each module as a `.gam` file under `folder`. Name that as `host` in `gambol.toml`, and `gambol check`,

@@ -11,7 +11,7 @@ mod types;
 
 use std::collections::BTreeMap;
 
-use gambol_vm::host::{Bindings, HostFunction, IntoHostFunction, Shape};
+use gambol_vm::host::{Bindings, EntityChange, HostFunction, IntoHostFunction, Shape};
 
 use self::item::Item;
 pub use self::load::ProgramError;
@@ -39,6 +39,8 @@ pub use self::types::HostType;
 pub struct Host {
     pub(crate) bindings: Bindings,
     modules: BTreeMap<String, Vec<Item>>,
+    /// The modules whose declarations the engine has written itself.
+    sources: BTreeMap<String, String>,
 }
 
 impl Host {
@@ -77,6 +79,33 @@ impl Host {
     fn listen(&mut self, listener: HostFunction) -> &mut Self {
         item::assert_gives_nothing(&listener, "a listener");
         self.bindings.listeners.push(listener);
+        self
+    }
+
+    /// Hears of each new entity, before it has any component. `hook` takes lent state and the [`Entity`](crate::Entity).
+    #[track_caller]
+    pub fn on_spawn<Types>(&mut self, hook: impl IntoHostFunction<Types>) -> &mut Self {
+        self.watch(EntityChange::Spawned, HostFunction::new(hook))
+    }
+
+    /// Hears of each entity that `set_parent` has moved, in the same way.
+    #[track_caller]
+    pub fn on_set_parent<Types>(&mut self, hook: impl IntoHostFunction<Types>) -> &mut Self {
+        self.watch(EntityChange::Reparented, HostFunction::new(hook))
+    }
+
+    /// Hears of each entity that has been destroyed, after its children and its components, in the same way.
+    #[track_caller]
+    pub fn on_destroy<Types>(&mut self, hook: impl IntoHostFunction<Types>) -> &mut Self {
+        self.watch(EntityChange::Destroyed, HostFunction::new(hook))
+    }
+
+    #[track_caller]
+    fn watch(&mut self, change: EntityChange, hook: HostFunction) -> &mut Self {
+        item::assert_gives_nothing(&hook, "a hook for entities");
+        let fits = matches!(hook.description().parameters[..], [Shape::Entity]) && !hook.description().calls_back;
+        assert!(fits, "a hook for entities takes only lent state and the `Entity`");
+        self.bindings.watchers.push((change, hook));
         self
     }
 

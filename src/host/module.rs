@@ -42,7 +42,7 @@ impl<'a> HostModule<'a> {
     }
 
     fn scope(&mut self) -> Scope<'_> {
-        let Host { bindings, modules } = &mut *self.host;
+        let Host { bindings, modules, .. } = &mut *self.host;
         Scope {
             bindings,
             items: modules.entry(self.path.clone()).or_default(),
@@ -56,6 +56,15 @@ impl<'a> HostModule<'a> {
     pub fn doc(&mut self, text: &str) -> &mut Self {
         let last = self.last.clone();
         self.scope().document(&last, text);
+        self
+    }
+
+    /// Has the compiler and the editor read `source`, in place of the declarations that registering makes.
+    ///
+    /// It can give a type to what crosses as a [`Dynamic`](crate::Dynamic), and can hold ordinary Gambol too. Linking
+    /// checks it against what has been registered.
+    pub fn declared_as(&mut self, source: impl Into<String>) -> &mut Self {
+        self.host.sources.insert(self.path.clone(), source.into());
         self
     }
 

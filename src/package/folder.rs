@@ -22,11 +22,16 @@ pub fn or_current(path: &Path) -> &Path {
 
 /// `folder` joined with `relative`, without any `.`, and without any `..` that can go without changing its meaning.
 pub fn join(folder: &Path, relative: &Path) -> PathBuf {
+    join_unless_link(folder, relative, Path::is_symlink)
+}
+
+/// Does the same, in a file system whose links `is_link` knows.
+pub fn join_unless_link(folder: &Path, relative: &Path, is_link: fn(&Path) -> bool) -> PathBuf {
     let mut joined = PathBuf::new();
     for component in folder.join(relative).components() {
         match component {
             Component::CurDir => {}
-            Component::ParentDir if joined.file_name().is_some() && !joined.is_symlink() => drop(joined.pop()),
+            Component::ParentDir if joined.file_name().is_some() && !is_link(&joined) => drop(joined.pop()),
             _ => joined.push(component),
         }
     }

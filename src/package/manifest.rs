@@ -9,7 +9,8 @@ use gambol_compiler::syntax::is_name;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use super::{folder, read_source, report_on_path, shown};
+use super::store::Store;
+use super::{report_on_path, shown};
 
 pub const FILE_NAME: &str = "gambol.toml";
 
@@ -21,6 +22,8 @@ const PACKAGE_KEYS: [&str; 3] = ["name", "version", "host"];
 pub struct Manifest {
     pub host: Option<Place>,
     pub dependencies: Vec<(String, Place)>,
+    /// Every folder that it names, whether or not that exists.
+    pub named: Vec<PathBuf>,
 }
 
 /// A folder that a manifest names, and that exists.
@@ -32,15 +35,13 @@ pub struct Place {
 }
 
 /// The manifest of the package at `root`, as far as it can be read. A package need not have one.
-pub fn read(root: &Path, report: &mut Report) -> Manifest {
+pub fn read(store: Store<'_>, root: &Path, report: &mut Report) -> Manifest {
     let path = root.join(FILE_NAME);
-    if !path.exists() {
-        return Manifest::default();
-    }
-    match read_source(&path).map(|bytes| report.sources.add_bytes(shown(&path), &bytes)) {
+    let Some(contents) = store.read(&path) else { return Manifest::default() };
+    match contents.map(|bytes| report.sources.add_bytes(shown(&path), &bytes)) {
         Ok(Ok(file)) => {
             let Report { sources, diagnostics } = report;
-            return Reader { root, file, diagnostics }.manifest(sources[file].text());
+            return Reader { store, root, file, diagnostics, named: Vec::new() }.manifest(sources[file].text());
         }
         Ok(Err(refusal)) => report.diagnostics.push(*refusal),
         Err(reason) => {
@@ -54,7 +55,9 @@ type Key<'a> = Spanned<DeString<'a>>;
 type Value<'a> = Spanned<DeValue<'a>>;
 
 struct Reader<'a> {
+    store: Store<'a>,
     root: &'a Path,
+    named: Vec<PathBuf>,
     file: FileId,
     diagnostics: &'a mut Vec<Diagnostic>,
 }
@@ -83,7 +86,7 @@ impl Reader<'_> {
                 _ => self.unknown_key(key, &TABLES),
             }
         }
-        manifest
+        Manifest { named: self.named, ..manifest }
     }
 
     fn malformed(&mut self, error: &toml::de::Error, text: &str) {
@@ -146,9 +149,10 @@ impl Reader<'_> {
 
     fn place(&mut self, key: &Key<'_>, value: &Value<'_>, purpose: &str) -> Option<Place> {
         // A manifest that was written on Windows has to work everywhere.
-        let folder = folder::join(self.root, Path::new(&self.text(key, value)?.replace('\\', "/")));
+        let folder = self.store.join(self.root, Path::new(&self.text(key, value)?.replace('\\', "/")));
         let span = Span::new(self.file, value.span());
-        let canonical = folder::or_current(&folder).canonicalize().ok().filter(|canonical| canonical.is_dir());
+        let canonical = self.store.canonical(&folder);
+        self.named.push(folder.clone());
         if canonical.is_none() {
             let message = format!("there is no folder `{}` for {purpose}", shown(&folder));
             let note = format!("the path starts at the folder that holds this `{FILE_NAME}`");

@@ -7,6 +7,7 @@ mod mods;
 mod open;
 mod prompts;
 mod ship;
+mod store;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ use gambol_compiler::{Membership, ModuleFile, Modules, Options};
 
 pub use self::format::Reformatted;
 pub(crate) use self::prompts::prompt_module;
+pub use self::store::PackageFiles;
 use crate::Bundle;
 
 /// The module in which a package folder has its `main`.

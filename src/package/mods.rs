@@ -7,6 +7,7 @@ use gambol_compiler::Membership;
 use gambol_compiler::diagnostics::{Code, Report};
 use gambol_compiler::syntax::is_name;
 
+use super::store::Store;
 use super::{File, Owner, Package, folder, manifest, report_on_path};
 use crate::Host;
 use crate::files::reason;
@@ -38,7 +39,7 @@ impl Package {
             );
             return Err(refusal(Code::InvalidDependency, root, message));
         }
-        let manifest = manifest::read(root, &mut Report::default());
+        let manifest = manifest::read(Store::Disk, root, &mut Report::default());
         let named = manifest.host.into_iter().chain(manifest.dependencies.into_iter().map(|(_, place)| place));
         let sources =
             folder::sources_under(root, named.map(|place| place.canonical).collect()).map_err(|(folder, error)| {

@@ -8,6 +8,7 @@ use gambol_compiler::diagnostics::{Code, Diagnostic, Report, nearest};
 use gambol_compiler::syntax::CUES_EXTENSION;
 
 use super::manifest::{self, Place};
+use super::store::Store;
 use super::{File, Owner, Package, folder, report_on_path, shown};
 use crate::files::reason;
 
@@ -30,9 +31,13 @@ pub fn path(path: &Path) -> Result<Package, Report> {
         Err(error) => opener
             .refuse(&path, format!("cannot read `{}`: {}{}", shown(&path), reason(&error), suggestion(&path, parent))),
     }
-    let Opener { package, mut report, .. } = opener;
-    report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-    if report.has_errors() { Err(report) } else { Ok(package) }
+    opener.finish()
+}
+
+pub fn folder_in(store: Store<'_>, root: &Path) -> Result<Package, Report> {
+    let mut opener = Opener { store, ..Opener::default() };
+    opener.whole_folder(root);
+    opener.finish()
 }
 
 /// Asks whether the source file whose name is closest to that of `missing` was meant.
@@ -54,7 +59,8 @@ pub fn root_above(start: &Path) -> Option<PathBuf> {
 }
 
 #[derive(Default)]
-struct Opener {
+struct Opener<'a> {
+    store: Store<'a>,
     package: Package,
     report: Report,
     /// The canonical folder of each dependency.
@@ -64,7 +70,12 @@ struct Opener {
     host_folders: HashSet<PathBuf>,
 }
 
-impl Opener {
+impl Opener<'_> {
+    fn finish(mut self) -> Result<Package, Report> {
+        self.report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        if self.report.has_errors() { Err(self.report) } else { Ok(self.package) }
+    }
+
     fn refuse(&mut self, path: &Path, message: String) {
         report_on_path(&mut self.report, Code::UnreadableSource, path, message);
     }
@@ -101,13 +112,13 @@ impl Opener {
 
     /// Adds the package at `root`, which is the program's own unless it has a name as a dependency.
     fn add_package(&mut self, root: &Path, dependency: Option<&str>) {
-        let manifest = manifest::read(root, &mut self.report);
+        let manifest = manifest::read(self.store, root, &mut self.report);
         let places = manifest.host.iter().chain(manifest.dependencies.iter().map(|(_, place)| place));
         let owner = if dependency.is_some() { Owner::Dependency } else { Owner::Package };
         self.add_folder(root, dependency, owner, places.map(|place| place.canonical.clone()).collect());
 
         // There is one host, however many packages carry a copy of its declarations, and the first copy counts.
-        let canonical = folder::or_current(root).canonicalize().unwrap_or_default();
+        let canonical = self.store.canonical(root).unwrap_or_default();
         if let Some(host) = manifest.host.filter(|host| host.canonical != canonical)
             && self.host_folders.insert(host.canonical)
         {
@@ -143,7 +154,7 @@ impl Opener {
     }
 
     fn add_folder(&mut self, root: &Path, prefix: Option<&str>, owner: Owner, excluded: HashSet<PathBuf>) {
-        let sources = match folder::sources_under(root, excluded) {
+        let sources = match self.store.sources_under(root, excluded) {
             Ok(sources) => sources,
             Err((folder, error)) => {
                 return self.refuse(&folder, format!("cannot read this folder: {}", reason(&error)));
@@ -153,7 +164,7 @@ impl Opener {
             let module = folder::module_name(&Path::new(prefix.unwrap_or_default()).join(&relative));
             let path = root.join(relative);
             match self.package.files.entry(module) {
-                Entry::Vacant(vacancy) => drop(vacancy.insert(File { path, owner, contents: None })),
+                Entry::Vacant(vacancy) => drop(vacancy.insert(File { contents: self.store.kept(&path), path, owner })),
                 Entry::Occupied(first) if owner == Owner::Host && first.get().owner == Owner::Host => {}
                 Entry::Occupied(first) => {
                     let message =

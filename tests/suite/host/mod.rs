@@ -5,6 +5,7 @@ mod declarations;
 mod entities;
 mod examples;
 mod functions;
+mod mirroring;
 mod mods;
 mod objects;
 mod saves;

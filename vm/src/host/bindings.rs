@@ -33,8 +33,21 @@ pub struct Bindings {
     pub classes: BTreeMap<String, HostClass>,
     /// What hears of messages. Each takes the message, after the entity unless it hears of broadcasts.
     pub listeners: Vec<HostFunction>,
+    /// What hears of changes to entities. Each takes the entity.
+    pub watchers: Vec<(EntityChange, HostFunction)>,
     /// The modules that each package may import. A mod that is not listed may import none, and a dependency all.
     pub grants: BTreeMap<String, Vec<String>>,
+}
+
+/// What can happen to an entity, that a host with entities of its own has to follow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EntityChange {
+    /// It exists, and has no component yet.
+    Spawned,
+    /// It has been given another parent, or none.
+    Reparented,
+    /// Its last component has gone.
+    Destroyed,
 }
 
 /// An `extern class` or an `extern component`.
@@ -63,6 +76,7 @@ pub(crate) struct Linked {
     pub cancellations: FxHashMap<ImportId, LinkedFunction>,
     /// By the message, and whether it is sent to an entity.
     pub listeners: FxHashMap<(TypeId, bool), Vec<LinkedFunction>>,
+    pub watchers: Vec<(EntityChange, LinkedFunction)>,
     /// For each of the unit's exports, the form of its arguments.
     pub export_arguments: Vec<TypeId>,
     /// The same for each of its function types.
@@ -80,6 +94,9 @@ impl Linked {
         let mut linked = Self {
             export_arguments: unit.exports.iter().map(|export| arguments(&export.signature)).collect(),
             callback_arguments: unit.function_types.iter().map(|ty| arguments(&ty.signature)).collect(),
+            watchers: (bindings.watchers.iter())
+                .map(|(change, hook)| (*change, hook.link("a hook for entities", &[forms.entity], forms.unit, &forms)))
+                .collect(),
             forms,
             classes: FxHashMap::default(),
             components: FxHashMap::default(),
@@ -90,7 +107,9 @@ impl Linked {
         };
         check_grants(unit, bindings, problems);
         let hooks = bindings.classes.values().flat_map(|class| &class.component).flat_map(|it| [&it.add, &it.remove]);
-        if hooks.flatten().chain(bindings.cancellations.values()).any(|hook| hook.description().calls_back) {
+        let watchers = bindings.watchers.iter().map(|(_, hook)| hook);
+        if hooks.flatten().chain(bindings.cancellations.values()).chain(watchers).any(|it| it.description().calls_back)
+        {
             problems.push("a hook of the host takes a `Context`, but runs where no script can".to_owned());
         }
         problems.extend(unit.externs.iter().filter_map(|&class| linked.link_class(unit, bindings, class).err()));

@@ -141,6 +141,21 @@ impl Context {
         self.machine().children_of(entity.id()).into_iter().map(Entity::of).collect()
     }
 
+    /// Gives an entity another parent, or none. A parent that has been destroyed, or would make a cycle, is an error.
+    pub fn set_parent(&mut self, entity: Entity, parent: Option<Entity>) -> Result<(), Error> {
+        self.machine_mut().request(|machine| Ok(machine.set_parent(entity.id(), parent.map(Entity::id))?))
+    }
+
+    /// Takes an entity and its children out of the frame's hooks or puts them back, as `set_enabled` does in a script.
+    pub fn set_enabled(&mut self, entity: Entity, enabled: bool) -> Result<(), Error> {
+        self.machine_mut().request(|machine| Ok(machine.set_enabled(entity.id(), enabled)?))
+    }
+
+    /// Sets the seconds of game time between runs of `on fixed_update`, which must be above zero.
+    pub fn set_fixed_step(&mut self, seconds: f64) -> Result<(), Error> {
+        self.machine_mut().world.clocks.set_fixed_step(seconds).map_err(Error::mismatch)
+    }
+
     /// Destroys an entity and its children at once. One that is gone already is left alone.
     pub fn destroy(&mut self, entity: Entity) {
         self.machine_mut().enter(|machine| machine.destroy(entity.id()));

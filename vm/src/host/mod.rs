@@ -21,8 +21,9 @@ mod lend;
 mod spawn;
 mod tables;
 mod value;
+mod view;
 
-pub use self::bindings::{Bindings, ComponentHooks, HostClass};
+pub use self::bindings::{Bindings, ComponentHooks, EntityChange, HostClass};
 pub(crate) use self::bindings::{Linked, host_result};
 pub use self::callable::{Callback, Function, Signature};
 pub use self::context::Context;
@@ -39,3 +40,4 @@ pub use self::value::{
     Color, Declaration, DeclarationKind, Dynamic, FieldSinks, FieldSources, Member, Quat, Shape, Sink, Source, Value,
     Variant,
 };
+pub use self::view::View;

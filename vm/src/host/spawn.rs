@@ -92,9 +92,6 @@ impl Context {
         let Spawn { prefab, name, parent, components } = spawn.into();
         self.machine_mut().enter(|machine| {
             let (id, parts) = machine.attempt(|machine| {
-                let (program, no_prefab) = (machine.program, Prefab::default());
-                let prefab = prefab.map(|name| program.directory().prefabs.find(name)).transpose()?;
-                let prefab = prefab.map_or(&no_prefab, |id| &program.unit().prefabs[id]);
                 let parts = machine.build_for_host(None, prefab, &components)?;
                 let name = Str::allocate(machine, &name)?;
                 let parts = parts.map(|parts| machine.objects_in(parts)).unwrap_or_default();
@@ -107,11 +104,17 @@ impl Context {
 
     /// Adds a component to an entity, and runs its `on create`.
     pub fn add<'a>(&mut self, entity: Entity, component: impl Into<Component<'a>>) -> Result<(), Error> {
-        let component = component.into();
+        self.add_all(entity, Spawn::new().with(component))
+    }
+
+    /// Adds a prefab's components and others as a spawn would: all or none, and in any order of `require`. The entity
+    /// keeps its own name and parent.
+    pub fn add_all<'a>(&mut self, entity: Entity, spawn: impl Into<Spawn<'a>>) -> Result<(), Error> {
+        let Spawn { prefab, components, .. } = spawn.into();
         self.machine_mut().enter(|machine| {
             machine.living(entity.id()).ok_or_else(|| Error::stale("the entity has been destroyed"))?;
             let parts = machine.attempt(|machine| {
-                let parts = machine.build_for_host(Some(entity), &Prefab::default(), &[component])?;
+                let parts = machine.build_for_host(Some(entity), prefab, &components)?;
                 Ok(parts.map(|parts| machine.join(entity.id(), parts)).transpose()?)
             })?;
             machine.create(parts.unwrap_or_default());
@@ -133,10 +136,12 @@ impl Machine {
     fn build_for_host(
         &mut self,
         joining: Option<Entity>,
-        prefab: &Prefab,
+        prefab: Option<&str>,
         components: &[Component],
     ) -> Result<Option<List>, Error> {
-        let mut block = Prefab::default();
+        let (program, no_prefab, mut block) = (self.program, Prefab::default(), Prefab::default());
+        let prefab = prefab.map(|name| program.directory().prefabs.find(name)).transpose()?;
+        let prefab = prefab.map_or(&no_prefab, |id| &program.unit().prefabs[id]);
         for (entry, component) in (0..).zip(components) {
             block.components.push(self.program.directory().classes.find(component.class)?);
             let fields = component.arguments.iter().map(|argument| argument.0.to_owned());

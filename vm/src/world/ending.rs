@@ -3,6 +3,7 @@
 use super::assembly::Parts;
 use super::part::Flag;
 use super::{EntityId, Index, Owner, Part};
+use crate::host::EntityChange;
 use crate::machine::Machine;
 
 /// What is left to do of a `destroy`. Families may be deeper than the native stack, so this is an explicit one.
@@ -52,6 +53,7 @@ impl Machine {
             self.release_host_component(part);
         }
         self.forget_entity(entity);
+        self.tell_watchers(EntityChange::Destroyed, id);
         if record.may_have_listeners {
             self.cancel_listeners(id);
         }

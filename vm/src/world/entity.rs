@@ -9,6 +9,7 @@ use super::slab::Record;
 use super::{Index, Key, Part};
 use crate::fault::Outcome;
 use crate::heap::{Ref, Str};
+use crate::host::EntityChange;
 use crate::machine::Machine;
 
 pub(crate) type EntityId = Key<Entity>;
@@ -79,6 +80,7 @@ impl Machine {
             Arc::make_mut(&mut world.named).insert((name.hash(), record.serial, entity));
         }
         self.link_to_parent(entity, parent);
+        self.tell_watchers(EntityChange::Spawned, self.world.entities.key(entity));
         entity
     }
 
@@ -150,6 +152,7 @@ impl Machine {
             ancestor = self.world.entities[above].parent;
         }
         self.link_to_parent(child, parent);
+        self.tell_watchers(EntityChange::Reparented, id);
         self.refresh_activity(child)
     }
 

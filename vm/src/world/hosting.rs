@@ -8,7 +8,7 @@ use super::schedule::Ticket;
 use super::{EntityId, Owner, Part, TaskId};
 use crate::fault::Outcome;
 use crate::heap::{Ref, references_in};
-use crate::host::{HostWait, LinkedFunction};
+use crate::host::{EntityChange, HostWait, LinkedFunction};
 use crate::link::TypeLayout;
 use crate::machine::Machine;
 
@@ -86,6 +86,14 @@ impl Machine {
         self.unwinding = outer.or(self.unwinding.take());
     }
 
+    #[inline]
+    pub(super) fn tell_watchers(&mut self, change: EntityChange, id: EntityId) {
+        for (_, hook) in self.program.host.watchers.iter().filter(|(watched, _)| *watched == change) {
+            // SAFETY: this hook takes an entity.
+            unsafe { self.notify_host(hook, &[id.to_word()], [0; 2]) };
+        }
+    }
+
     /// Has the host store those of some new parts that are its own, and puts them first. So they have their arguments
     /// before any script's `on create` runs.
     pub(super) fn store_host_components(&mut self, parts: &mut Parts) {
@@ -118,6 +126,7 @@ impl Machine {
     }
 
     /// The components and slots of an entity, in the order added.
+    #[inline]
     pub(crate) fn parts_on(&self, id: EntityId) -> impl Iterator<Item = Ref> + use<> {
         let entities = &self.world.entities;
         entities.find(id).map(|entity| entities[entity]).unwrap_or_default().parts().map(Part::object)
