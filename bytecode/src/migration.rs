@@ -29,6 +29,38 @@ pub struct Migration {
     pub defaults: Vec<FieldDefault>,
     /// For each global, a digest of its initial expression that ignores layout and comments.
     pub fingerprints: Vec<u64>,
+    pub routes: Vec<Route>,
+}
+
+/// The waits and closures of one function in the order written, each with its class. The closures inside a closure count
+/// as those of the outermost function, and its waits as its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Route {
+    /// Its name, which for a closure is also that of its class.
+    pub function: String,
+    pub landmarks: Vec<(ClassId, Landmark)>,
+}
+
+/// What a wait or closure is known by after an edit. The digests ignore blanks and comments.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Landmark {
+    /// How the name of its class goes on after the function's, without the number: `@wait` or `#lambda`.
+    pub kind: String,
+    /// A digest of its source.
+    pub text: u32,
+    /// Two bits for each of its first words, so that similar sources have many in common.
+    pub words: u64,
+    /// A digest of the line that leads up to it.
+    pub before: u32,
+    /// A digest of the line that follows it.
+    pub after: u32,
+}
+
+impl Landmark {
+    /// Whether it is a wait, and not a closure.
+    pub fn is_wait(&self) -> bool {
+        self.kind.starts_with('@')
+    }
 }
 
 /// One `@was`. Both names are whole paths without type arguments, such as `main.Ogre.speed`, and name the owner as it is

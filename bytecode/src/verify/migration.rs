@@ -1,10 +1,14 @@
-//! Checks the defaults that migration stores into fields.
+//! Checks the defaults that migration stores into fields, and the classes that it finds by their landmarks.
 
 use super::{Checked, VerifyError, check_all_assignable, check_literal, look_up};
 use crate::Unit;
 use crate::migration::{FieldDefault, Initial};
 
 pub(super) fn check(unit: &Unit) -> Result<(), VerifyError> {
+    for route in &unit.migration.routes {
+        let exist = route.landmarks.iter().try_for_each(|(class, _)| look_up(&unit.classes, *class).map(drop));
+        exist.map_err(|problem| VerifyError { place: format!("the landmarks of `{}`", route.function), problem })?;
+    }
     unit.migration.defaults.iter().try_for_each(|default| {
         let place = || format!("the default of field {} of {:?}", default.field, default.record);
         check_default(unit, default).map_err(|problem| VerifyError { place: place(), problem })

@@ -21,6 +21,7 @@ mod constants;
 mod dispatch;
 mod host;
 mod imports;
+mod landmarks;
 mod migration;
 mod names;
 mod routines;
@@ -76,6 +77,7 @@ struct Lowering<'p> {
     imports: FxHashMap<bytecode::Import, bytecode::ImportId>,
     strings: FxHashMap<String, StringId>,
     sites: FxHashMap<(StringId, Span), SiteId>,
+    landmarks: Vec<landmarks::Sighted>,
     /// Work that is still to do, each piece with the place that called for it.
     jobs: VecDeque<(Job, Span)>,
     /// The user's code that is being lowered, or that led to the library code that is.
@@ -113,6 +115,7 @@ impl<'p> Lowering<'p> {
             imports: FxHashMap::default(),
             strings: FxHashMap::default(),
             sites: FxHashMap::default(),
+            landmarks: Vec::new(),
             jobs: VecDeque::new(),
             span: Span::default(),
             instances: 0,
@@ -180,6 +183,7 @@ impl<'p> Lowering<'p> {
         }
         self.finish_dispatch();
         self.tell_namesakes_apart();
+        self.add_routes();
         self.refusal.map_or(Ok(self.unit), Err)
     }
 

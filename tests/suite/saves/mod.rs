@@ -1,5 +1,6 @@
 //! Saves, snapshots, the hash and hot reload.
 
+mod edits;
 mod files;
 mod migration;
 mod snapshots;

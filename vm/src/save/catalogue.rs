@@ -7,6 +7,8 @@ use gambol_bytecode::world::Role;
 use gambol_bytecode::{ClassId, ClassKind, Literal, PrefabId, Type, TypeId, Unit};
 use rustc_hash::FxHashMap;
 
+use super::image::Spot;
+
 pub(crate) struct Catalogue {
     /// Interfaces and abstract classes included.
     pub classes: FxHashMap<String, ClassId>,
@@ -14,6 +16,10 @@ pub(crate) struct Catalogue {
     pub prefabs: FxHashMap<String, PrefabId>,
     /// For each function type, the class of its closures whose code is gone.
     pub lost_closures: FxHashMap<ClassId, ClassId>,
+    /// The position of each function's route in the unit.
+    pub routes: FxHashMap<String, usize>,
+    /// Where among those routes each frame and closure is.
+    pub spots: FxHashMap<ClassId, Spot>,
     fields: FxHashMap<Record, Box<[FieldInfo]>>,
 }
 
@@ -77,7 +83,14 @@ impl Catalogue {
             }
         }
         let named_prefabs = unit.prefabs.iter().filter(|(_, prefab)| !prefab.name.is_empty());
+        let (mut routes, mut spots) = (FxHashMap::default(), FxHashMap::default());
+        for (route, of) in (0..).zip(&unit.migration.routes) {
+            routes.insert(of.function.clone(), route as usize);
+            spots.extend((0..).zip(&of.landmarks).map(|(position, (class, _))| (*class, Spot { route, position })));
+        }
         Self {
+            routes,
+            spots,
             lost_closures: unit.classes.iter().filter_map(lost).collect(),
             prefabs: named_prefabs.map(|(id, prefab)| (prefab.name.clone(), id)).collect(),
             classes,

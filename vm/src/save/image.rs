@@ -2,6 +2,7 @@
 //!
 //! These types, in postcard's encoding, are the format of a save: any change but a new last variant needs a new version.
 
+use gambol_bytecode::migration::Landmark;
 use serde::{Deserialize, Serialize};
 
 use super::error::{LoadError, Loading};
@@ -28,6 +29,8 @@ pub(crate) struct Image {
     /// A type comes after those that it holds in place.
     pub types: Vec<SavedType>,
     pub classes: Vec<SavedClass>,
+    /// Those of the functions that its frames and closures are in.
+    pub routes: Vec<SavedRoute>,
     /// Each string once.
     pub texts: Vec<String>,
     pub objects: Vec<SavedObject>,
@@ -92,6 +95,24 @@ pub(crate) struct SavedClass {
     pub is_part: bool,
     /// For a closure, the name of its function type.
     pub signature: Option<String>,
+    /// For a closure or a frame, where it is written.
+    pub spot: Option<Spot>,
+}
+
+/// A [`Route`](gambol_bytecode::migration::Route).
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SavedRoute {
+    pub function: String,
+    /// If the function is a closure, where that is written, on an earlier route.
+    pub closure: Option<Spot>,
+    pub landmarks: Vec<Landmark>,
+}
+
+/// A position in [`Image::routes`], and one among the landmarks there.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Spot {
+    pub route: u32,
+    pub position: u32,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -164,7 +164,7 @@ impl<'a> Loader<'a> {
             }
         };
         let lost = expected.and_then(|expected| program.catalogue().lost_closures.get(&expected));
-        if lost == Some(&class) && self.planner.namesake(saved) != Some(class) {
+        if lost == Some(&class) && self.planner.successor(saved) != Some(class) {
             return self.lose_closure(saved, class);
         }
         if self.built(number).is_some() {
@@ -184,11 +184,11 @@ impl<'a> Loader<'a> {
         if let Some(&lost) = expected.and_then(|expected| program.catalogue().lost_closures.get(&expected)) {
             return Ok(self.planner.match_code(saved).ok().filter(fits).unwrap_or(lost));
         }
-        let namesake = self.planner.namesake(saved);
-        let found = namesake.filter(fits).or(expected.filter(|&class| self.planner.is_same_generic(saved, class)));
+        let successor = self.planner.successor(saved);
+        let found = successor.filter(fits).or(expected.filter(|&class| self.planner.is_same_generic(saved, class)));
         let name = self.class_name(saved);
         let is_part = |class: ClassId| matches!(classes[class].role, Role::Component(_) | Role::Slot { .. });
-        match (found, namesake.and(expected)) {
+        match (found, successor.and(expected)) {
             (Some(class), _) if is_part(class) == self.image.classes[saved as usize].is_part => Ok(class),
             (Some(_), _) => {
                 Err(self.misfit(format!("holds a `{name}`, which has changed between class and component")))

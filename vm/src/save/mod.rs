@@ -22,6 +22,7 @@ mod loader;
 mod order;
 mod plan;
 mod renames;
+mod routes;
 mod values;
 mod wire;
 

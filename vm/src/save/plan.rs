@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::catalogue::{FieldInfo, FieldKind};
 use super::image::{Image, SavedRecord, SavedType, TypeNumber};
 use super::renames::{Renames, without_arguments};
+use super::routes::Destinations;
 use crate::link::Program;
 
 pub(super) enum Conversion {
@@ -73,6 +74,7 @@ pub(super) struct Planner<'a> {
     classes: FxHashMap<(u32, ClassId), Rc<RecordPlan>>,
     /// The new form of the name of each saved class.
     pub class_names: Vec<String>,
+    destinations: Destinations,
     saved_classes: FxHashMap<&'a str, u32>,
     code_matches: FxHashMap<u32, Result<ClassId, String>>,
 }
@@ -83,6 +85,7 @@ impl<'a> Planner<'a> {
         Self {
             class_names: image.classes.iter().map(|class| renames.name(&class.record.name)).collect(),
             saved_classes: image.classes.iter().map(|class| &*class.record.name).zip(0..).collect(),
+            destinations: Destinations::new(image, program, &renames),
             conversions: FxHashMap::default(),
             classes: FxHashMap::default(),
             code_matches: FxHashMap::default(),
@@ -96,9 +99,13 @@ impl<'a> Planner<'a> {
         self.program.unit()
     }
 
-    /// The class that has the name of a saved one, if objects of it can be made.
-    pub fn namesake(&self, saved: u32) -> Option<ClassId> {
-        let class = *self.program.catalogue().classes.get(&self.class_names[saved as usize])?;
+    /// The class that takes the place of a saved one, if objects of it can be made. Frames and closures have no names of
+    /// their own, and are found by their landmarks.
+    pub fn successor(&self, saved: u32) -> Option<ClassId> {
+        let class = match self.image.classes[saved as usize].spot {
+            Some(spot) => self.destinations.of(spot)?,
+            None => *self.program.catalogue().classes.get(&self.class_names[saved as usize])?,
+        };
         (self.unit().classes[class].kind == ClassKind::Concrete).then_some(class)
     }
 
@@ -218,7 +225,7 @@ impl<'a> Planner<'a> {
         if let Some(known) = self.code_matches.get(&saved) {
             return known.clone();
         }
-        let found = self.namesake(saved).ok_or_else(|| "is gone".to_owned()).and_then(|class| {
+        let found = self.successor(saved).ok_or_else(|| "is gone".to_owned()).and_then(|class| {
             let plan = self.class(saved, class);
             let is_frame = matches!(self.unit().classes[class].role, Role::Wait { .. });
             let signature = self.image.classes[saved as usize].signature.as_ref().map(|it| self.renames.name(it));

@@ -28,11 +28,12 @@ impl BodyLowering<'_, '_> {
         }
     }
 
-    /// What a wait at this point has to know.
-    pub(super) fn waiting(&mut self, callee: String, is_tail: bool) -> Waiting {
+    /// What the wait `id`, which is at this point, has to know.
+    pub(super) fn waiting(&mut self, id: ExprId, callee: String) -> Waiting {
         let cancelled = self.code.cancelled().filter(|_| !self.defers.is_empty());
         let cleanup = cancelled.map(|cancelled| self.path_to(cancelled, 0));
-        Waiting { callee, cleanup, is_tail, is_in_loop: self.loop_depth > 0 }
+        let (written, is_tail) = (self.source.body[id].span, self.tail_call == Some(id));
+        Waiting { callee, written, cleanup, is_tail, is_in_loop: self.loop_depth > 0 }
     }
 
     /// Where a trace points for a method call: in a chain that spans lines, at the line of this link.
@@ -54,7 +55,7 @@ impl BodyLowering<'_, '_> {
         let arguments = self.complete_arguments(&function, receiver_value, written);
         let waits = self.source.program[function.function].waits;
         let title = waits.then(|| self.code.lowering.function_title(function.function));
-        let waiting = title.map(|title| self.waiting(title, self.tail_call == Some(id)));
+        let waiting = title.map(|title| self.waiting(id, title));
         let resolution = match call.callee {
             Callee::Virtual(_, receiver) => self.code.lowering.resolve(&function, self.known_type(receiver)),
             _ => Resolution::Exactly(function),
@@ -146,7 +147,7 @@ impl BodyLowering<'_, '_> {
     fn call_positional(&mut self, id: ExprId, call: &Call, target: Target, receiver: Reg, callee: &str) -> Regs {
         let written = call.arguments.iter().flat_map(|argument| self.expr(argument.value));
         let arguments = [receiver].into_iter().chain(written).collect();
-        let waiting = call.waits.then(|| self.waiting(callee.to_owned(), self.tail_call == Some(id)));
+        let waiting = call.waits.then(|| self.waiting(id, callee.to_owned()));
         self.code.invoke(target, arguments, Returns { ty: self.type_of(id), waits: call.waits }, waiting)
     }
 }

@@ -12,6 +12,7 @@ use crate::lower::builder::Builder;
 use crate::lower::classes::{ClassKey, bare_class, fixed_field};
 use crate::lower::dispatch::Returns;
 use crate::lower::imports::Primitive;
+use crate::lower::landmarks::Sighted;
 
 impl BodyLowering<'_, '_> {
     /// A new object for a lambda or the work of a `bg`, which has the function type `ty`.
@@ -39,7 +40,7 @@ impl BodyLowering<'_, '_> {
     }
 
     /// `and`, or `race`.
-    pub(super) fn group(&mut self, branches: &[ClosureId], is_race: bool) {
+    pub(super) fn group(&mut self, id: ExprId, branches: &[ClosureId], is_race: bool) {
         let work = self.code.lowering.task_body_type();
         let list_type = self.code.lowering.type_id(self.source.program.types.intern(TypeKind::List(work)));
         let list = self.code.new_collection(list_type);
@@ -61,7 +62,7 @@ impl BodyLowering<'_, '_> {
         }
         let race = self.code.bool(is_race);
         let must_pause = self.code.call_primitive(Primitive::WAIT_GROUP, &[list, race])[0];
-        let waiting = self.waiting(if is_race { "race" } else { "and" }.to_owned(), false);
+        let waiting = self.waiting(id, if is_race { "race" } else { "and" }.to_owned());
         self.code.pause_if(must_pause, waiting);
         for (leave, object) in boxes {
             self.depart_for_branch(leave, object);
@@ -111,6 +112,8 @@ impl BodyLowering<'_, '_> {
         let name = format!("{}#{word}{}", source.name, source.closure_places[id.index()]);
         let captures = self.captures(closure);
         let class = self.closure_class(name.clone(), ty, &captures);
+        let landmark = Sighted { function: source.name.clone(), kind: format!("#{word}"), class, span: closure.span };
+        self.code.lowering.landmarks.push(landmark);
 
         let is_branch = closure.kind == ClosureKind::Branch;
         let returns = match source.program.types.kind(ty) {

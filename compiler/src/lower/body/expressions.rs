@@ -99,8 +99,8 @@ impl BodyLowering<'_, '_> {
             ExprKind::Assign(ref place, value) => self.statement(|walk| walk.assign(place, value)),
             ExprKind::Update(ref place, old, value) => self.statement(|walk| walk.update(place, old, value)),
             ExprKind::AssignIfNone(ref place, value) => self.statement(|walk| walk.assign_if_none(place, value)),
-            ExprKind::All(ref branches) => self.statement(|walk| walk.group(branches, false)),
-            ExprKind::Race(ref branches) => self.statement(|walk| walk.group(branches, true)),
+            ExprKind::All(ref branches) => self.statement(|walk| walk.group(id, branches, false)),
+            ExprKind::Race(ref branches) => self.statement(|walk| walk.group(id, branches, true)),
         }
     }
 

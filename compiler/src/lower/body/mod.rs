@@ -37,7 +37,7 @@ struct Source<'p> {
     title: Option<String>,
     /// The classes of its closures. One inside a `defer` block is met once for each way out.
     closures: RefCell<FxHashMap<ClosureId, ClassId>>,
-    /// For each closure, its place among those of its kind. A save finds it again by that.
+    /// For each closure, its place among those of its kind, which is part of its name.
     closure_places: Vec<u32>,
 }
 

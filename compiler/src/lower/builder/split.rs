@@ -13,6 +13,7 @@ use super::waits::{Pause, Variable, Waits};
 use super::{Builder, Target, extract};
 use crate::lower::classes::{bare_class, mutable_field};
 use crate::lower::imports::Primitive;
+use crate::lower::landmarks::Sighted;
 use crate::lower::routines::Routine;
 
 /// The cell of a frame that holds the frame of the function that it waits for.
@@ -116,10 +117,11 @@ impl Builder<'_, '_> {
             base: Some(waits.frames.class),
             fields,
             role: Role::Wait { site: self.site() },
-            ..bare_class(format!("{}@{}", self.function.name, pause.name), ClassKind::Concrete)
+            ..bare_class(format!("{}{}#{}", self.function.name, pause.kind, pause.ordinal), ClassKind::Concrete)
         };
-        let kept = kept.into_iter().flat_map(|variable| variable.regs).collect();
-        Frame { pause, class: self.lowering.add_class(class), kept }
+        let (class, function) = (self.lowering.add_class(class), self.function.name.clone());
+        self.lowering.landmarks.push(Sighted { function, kind: pause.kind.clone(), class, span: pause.written });
+        Frame { pause, class, kept: kept.into_iter().flat_map(|variable| variable.regs).collect() }
     }
 
     /// Writes the block that pauses. Nothing else holds the frame that was `resumed`, so if that is of this same wait it

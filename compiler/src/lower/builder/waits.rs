@@ -11,8 +11,10 @@ use crate::source::Span;
 /// What a wait has to know about the code around it.
 #[derive(Clone, Default)]
 pub(in crate::lower) struct Waiting {
-    /// What is waited for. A save finds the wait again by this, and by its place among those like it.
+    /// What is waited for.
     pub callee: String,
+    /// Where the wait is written, even if that is in the library.
+    pub written: Span,
     /// The pending `defer` blocks, which lead to [`Builder::cancelled`]; `None` if there are none.
     pub cleanup: Option<BlockId>,
     /// Whether the function does nothing else, so that the callee's frame can serve as its own.
@@ -35,8 +37,12 @@ pub(super) struct Waits {
 }
 
 pub(super) struct Pause {
-    /// The callee, and which call of it this is: `wait_frames#2`.
-    pub name: String,
+    /// What is waited for, as in `@wait_frames`.
+    pub kind: String,
+    /// Which of that kind this is, from 1.
+    pub ordinal: usize,
+    pub written: Span,
+    /// Where a stack trace points.
     pub span: Span,
     /// Where the function pauses. Until it is split, this leads to both blocks below, which keeps their needs alive.
     pub block: BlockId,
@@ -115,9 +121,9 @@ impl Builder<'_, '_> {
         self.branch(condition, resumed, waiting.cleanup.unwrap_or(resumed));
         self.enter(resumed);
         let Some(waits) = &mut self.waits else { return };
-        let ordinal = waits.calls_so_far.entry(waiting.callee.clone()).and_modify(|count| *count += 1).or_insert(1);
-        let name = format!("{}#{ordinal}", waiting.callee);
-        let Waiting { cleanup, is_in_loop, .. } = waiting;
-        waits.pauses.push(Pause { name, span: self.lowering.span, block, resumed, cleanup, callee, is_in_loop });
+        let (kind, span) = (format!("@{}", waiting.callee), self.lowering.span);
+        let ordinal = *waits.calls_so_far.entry(waiting.callee).and_modify(|count| *count += 1).or_insert(1);
+        let Waiting { written, cleanup, is_in_loop, .. } = waiting;
+        waits.pauses.push(Pause { kind, ordinal, written, span, block, resumed, cleanup, callee, is_in_loop });
     }
 }

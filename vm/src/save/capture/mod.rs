@@ -42,6 +42,8 @@ pub(crate) struct Capture<'m> {
     /// Collection types that have a number, but no description yet.
     open_collections: Vec<TypeId>,
     class_numbers: FxHashMap<ClassId, u32>,
+    /// From positions in the unit to those in the image.
+    route_numbers: FxHashMap<u32, u32>,
     text_numbers: FxHashMap<&'m str, TextNumber>,
     object_numbers: FxHashMap<usize, ObjectNumber>,
     objects: Vec<Ref>,
@@ -60,6 +62,7 @@ impl Machine {
             type_numbers: FxHashMap::default(),
             open_collections: Vec::new(),
             class_numbers: FxHashMap::default(),
+            route_numbers: FxHashMap::default(),
             text_numbers: FxHashMap::default(),
             object_numbers: FxHashMap::default(),
             objects: Vec::new(),
@@ -152,7 +155,8 @@ impl<'m> Capture<'m> {
         SavedShape::Instance(self.class_numbers.get(&class).copied().unwrap_or_else(|| {
             let record = self.describe_record(&program.unit().classes[class].name, record, 0);
             let signature = program.catalogue().signature(program.unit(), class).map(str::to_owned);
-            self.image.classes.push(SavedClass { record, is_part: part.is_some(), signature });
+            let spot = self.spot(class);
+            self.image.classes.push(SavedClass { record, is_part: part.is_some(), signature, spot });
             *self.class_numbers.entry(class).or_insert(self.image.classes.len() as u32 - 1)
         }))
     }

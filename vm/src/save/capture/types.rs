@@ -1,11 +1,11 @@
 //! Describes in an image the types and classes of what it holds.
 
 use gambol_bytecode::migration::Record;
-use gambol_bytecode::{Type, TypeId};
+use gambol_bytecode::{ClassId, Type, TypeId};
 
-use super::{Capture, saved_fields};
+use super::{Capture, Purpose, saved_fields};
 use crate::save::catalogue::FieldInfo;
-use crate::save::image::{SavedField, SavedRecord, SavedType, TypeNumber};
+use crate::save::image::{SavedField, SavedRecord, SavedRoute, SavedType, Spot, TypeNumber};
 
 impl Capture<'_> {
     pub fn ty(&mut self, ty: TypeId) -> TypeNumber {
@@ -59,6 +59,26 @@ impl Capture<'_> {
         };
         self.image.types.push(saved);
         *self.type_numbers.entry(id).or_insert(self.image.types.len() as TypeNumber - 1)
+    }
+
+    /// Where a frame or closure is written. This adds the routes that it takes to find that again.
+    pub(super) fn spot(&mut self, class: ClassId) -> Option<Spot> {
+        let (catalogue, routes) = (self.program.catalogue(), &self.program.unit().migration.routes);
+        let own = *catalogue.spots.get(&class).filter(|_| self.purpose != Purpose::Hash)?;
+        let closure = catalogue.classes.get(&routes[own.route as usize].function);
+        let closure = closure.and_then(|closure| catalogue.spots.get(closure)).map(|&spot| self.add_route(spot, None));
+        Some(self.add_route(own, closure))
+    }
+
+    /// Gives the image the route of a spot in the unit, and gives that spot in the image.
+    fn add_route(&mut self, spot: Spot, closure: Option<Spot>) -> Spot {
+        let route = *self.route_numbers.entry(spot.route).or_insert_with(|| {
+            let route = &self.program.unit().migration.routes[spot.route as usize];
+            let landmarks = route.landmarks.iter().map(|(_, landmark)| landmark.clone()).collect();
+            self.image.routes.push(SavedRoute { function: route.function.clone(), closure, landmarks });
+            self.image.routes.len() as u32 - 1
+        });
+        Spot { route, ..spot }
     }
 
     pub(super) fn describe_record(&mut self, name: &str, record: Record, depth: usize) -> SavedRecord {
