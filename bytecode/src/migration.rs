@@ -74,6 +74,9 @@ pub struct Rename {
 /// Stands for the owner of a slot in a [`Rename`].
 pub const SHARED: &str = "#shared";
 
+/// How the name of the box of a captured variable starts.
+pub const VARIABLE_BOX: &str = "#var<";
+
 /// How the names of the globals start whose initial expressions are statements typed at a console. Only a reload starts
 /// one, so loading a save does not run them again.
 pub const STATEMENTS: &str = "#statements";

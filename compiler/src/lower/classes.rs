@@ -2,6 +2,7 @@
 //!
 //! A declared class stays abstract until some code builds it, so that methods are lowered only for objects that exist.
 
+use gambol_bytecode::migration::VARIABLE_BOX;
 use gambol_bytecode::world::{Export, Role};
 use gambol_bytecode::{self as bytecode, Class, ClassId, ClassKind, Field, Scalar, TypeId, limits};
 use rustc_hash::FxHashMap;
@@ -175,7 +176,7 @@ impl Lowering<'_> {
                 let base = Some(self.source_class(ty));
                 Class { base, fields, role: Role::Enum, ..bare_class(name, ClassKind::Concrete) }
             }
-            ClassKey::Variable(ty) => boxing(format!("#var<{}>", self.type_name(ty)), self.type_id(ty)),
+            ClassKey::Variable(ty) => boxing(format!("{VARIABLE_BOX}{}>", self.type_name(ty)), self.type_id(ty)),
             ClassKey::Frame(result) => bare_class(format!("#frame<{}>", self.type_name(result)), ClassKind::Abstract),
             ClassKey::Part => bare_class("#part".to_owned(), ClassKind::Interface),
             ClassKey::Slot(name, ty) => {

@@ -139,3 +139,39 @@ fn a_save_finds_its_wait_in_a_later_version_of_the_game() {
     patched.world.load(&game.world.save().unwrap()).unwrap();
     assert_eq!(patched.run(9), "-1|3");
 }
+
+#[test]
+fn an_edit_may_begin_to_use_the_fields_around_a_wait() {
+    let source = "
+        component Guard {
+            var own = 1
+            on create { wait_frames(3); print(\"a\") }
+            state Watch {
+                var rounds = 2
+                on enter {
+                    bg { wait_frames(3); print(\"b\") }
+                    do { wait_frames(3); print(\"c\") }
+                    and wait_frames(4)
+                    print(\"d\")
+                }
+            }
+        }
+        fn main() { spawn { Guard() } }";
+    let mut game = Game::start(source);
+    game.run(1);
+    let edits = [("\"a\"", "own"), ("\"b\"", "own + rounds"), ("\"c\"", "rounds"), ("\"d\"", "own - rounds")];
+    assert_eq!((game.edit(&edits), game.run(9)), (vec![], "1|3|2|-1".to_owned()));
+}
+
+#[test]
+fn a_variable_lasts_when_a_closure_begins_or_ceases_to_share_it() {
+    let source =
+        "task main() { var at = (1, [\"a\"]); wait_frames(1); at.0 += 1; print(at); wait_frames(1); print(at) }";
+    let (plain, shared) = ("at.0 += 1", "let bump = || { at.0 += 5 }; bump()");
+    let mut game = Game::start(source);
+    assert_eq!((game.edit(&[(plain, shared)]), game.run(1)), (vec![], "(6, [\"a\"])".to_owned()));
+    assert_eq!((game.edit(&[(shared, plain), ("(1, ", "(1.5, ")]), game.run(1)), (vec![], "(6.0, [\"a\"])".to_owned()));
+
+    let mut game = Game::start(source);
+    assert!(game.edit(&[(plain, shared), ("[\"a\"]", "true")])[0].contains("keeps `at`, whose type has changed"));
+}

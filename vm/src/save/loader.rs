@@ -36,7 +36,7 @@ pub(crate) struct Loader<'a> {
     pub(super) place: Place,
     /// The records of states that are to be entered again, whose `var` fields go back to their defaults.
     restarted: FxHashSet<ObjectNumber>,
-    contents: Vec<&'a [u8]>,
+    pub(super) contents: Vec<&'a [u8]>,
     pub(super) objects: Vec<Option<Ref>>,
     texts: Vec<Option<Str>>,
     /// The class that each saved class becomes where a given class is expected.

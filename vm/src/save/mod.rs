@@ -10,6 +10,7 @@
 //! case of migration. Loading trusts nothing in it. It builds a new machine beside the running one and swaps them at the
 //! very end, which is why a refusal changes nothing. The world's own tables are the business of `world::saved`.
 
+mod boxes;
 mod capture;
 mod catalogue;
 mod collections;

@@ -10,6 +10,7 @@ use gambol_bytecode::world::Role;
 use gambol_bytecode::{ClassId, ClassKind, Type, TypeId, Unit, VectorKind, disassemble};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::boxes::Reboxing;
 use super::catalogue::{FieldInfo, FieldKind};
 use super::image::{Image, SavedRecord, SavedType, TypeNumber};
 use super::renames::{Renames, without_arguments};
@@ -40,6 +41,7 @@ pub(super) enum Conversion {
     Struct(RecordPlan),
     /// For each saved variant, its plan or the reason why it has none.
     Enum(Vec<Result<VariantPlan, String>>),
+    Reboxed(Reboxing),
     Impossible(String),
 }
 
@@ -67,7 +69,7 @@ pub(super) struct FieldStep {
 }
 
 pub(super) struct Planner<'a> {
-    image: &'a Image,
+    pub image: &'a Image,
     program: &'static Program,
     pub renames: Renames<'a>,
     conversions: FxHashMap<(TypeNumber, TypeId), Rc<Conversion>>,
@@ -75,7 +77,7 @@ pub(super) struct Planner<'a> {
     /// The new form of the name of each saved class.
     pub class_names: Vec<String>,
     destinations: Destinations,
-    saved_classes: FxHashMap<&'a str, u32>,
+    pub saved_classes: FxHashMap<&'a str, u32>,
     code_matches: FxHashMap<u32, Result<ClassId, String>>,
 }
 
@@ -95,7 +97,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn unit(&self) -> &'static Unit {
+    pub fn unit(&self) -> &'static Unit {
         self.program.unit()
     }
 
@@ -211,10 +213,15 @@ impl<'a> Planner<'a> {
             target.get_or_insert_with(|| unclaimed.remove(&*field.name));
         }
         let claimed: FxHashSet<usize> = targets.iter().flatten().flatten().copied().collect();
+        let is_frame = matches!(record, Record::Class(it) if matches!(self.unit().classes[it].role, Role::Wait { .. }));
+        let mut convert = |from, to| match is_frame.then(|| self.reboxing(from, to)).flatten() {
+            Some(reboxing) => Rc::new(Conversion::Reboxed(reboxing)),
+            None => self.conversion(from, to),
+        };
         let steps = saved.fields.iter().zip(targets).map(|(field, target)| FieldStep {
             ty: field.ty,
             has_constant_default: field.has_constant_default,
-            target: target.flatten().map(|position| (position, self.conversion(field.ty, fields[position].ty))),
+            target: target.flatten().map(|position| (position, convert(field.ty, fields[position].ty))),
         });
         let added = (0..fields.len()).filter(|position| !claimed.contains(position)).collect();
         RecordPlan { owner, fields, steps: steps.collect(), added }
@@ -236,12 +243,16 @@ impl<'a> Planner<'a> {
                 return Err(format!("now needs `{}`, which it did not keep", plan.fields[added].name));
             }
             for step in &plan.steps {
-                match step.target {
-                    Some((position, _)) if !self.always_fits(step.ty, plan.fields[position].ty) => {
-                        return Err(format!("keeps `{}`, whose type has changed", plan.fields[position].name));
-                    }
-                    None if !is_frame => return Err("captures other variables".to_owned()),
-                    _ => {}
+                let (field, from, to) = match &step.target {
+                    Some((position, how)) => match (&plan.fields[*position], &**how) {
+                        (field, Conversion::Reboxed(value)) => (field, value.from, value.to),
+                        (field, _) => (field, step.ty, field.ty),
+                    },
+                    None if is_frame => continue,
+                    None => return Err("captures other variables".to_owned()),
+                };
+                if !self.always_fits(from, to) {
+                    return Err(format!("keeps `{}`, whose type has changed", field.name));
                 }
             }
             Ok(class)

@@ -1,6 +1,7 @@
 //! Reads saved values into the cells of new objects, as their plans say.
 
 use gambol_bytecode::Scalar;
+use gambol_bytecode::migration::VARIABLE_BOX;
 use smallvec::SmallVec;
 
 use super::catalogue::FieldKind;
@@ -97,6 +98,7 @@ impl Loader<'_> {
                 self.read_record(&variant.record, reader, Target { offsets: &offsets, ..target }, None, false)?;
                 variant.position.into()
             }
+            Conversion::Reboxed(reboxing) => return self.read_reboxed(reboxing, reader, target),
             Conversion::Impossible(why) => return Err(self.misfit(why)),
         };
         target.set(&[word]);
@@ -139,7 +141,7 @@ impl Loader<'_> {
                 continue;
             }
             // A captured variable is best known by the place that leads to it.
-            self.place = if plan.owner.starts_with("#var<") { outer } else { (plan.owner, &field.name) };
+            self.place = if plan.owner.starts_with(VARIABLE_BOX) { outer } else { (plan.owner, &field.name) };
             if changes_type && matches!(field.kind, FieldKind::Shared(_) | FieldKind::Required(_)) {
                 return Err(self.misfit("was a plain field, and is now shared or required"));
             }

@@ -5,8 +5,8 @@
 
 use gambol_bytecode::{Class, ClassId, ClassKind, Reg, Regs, Scalar};
 
-use super::BodyLowering;
 use super::control::{Departure, Leave};
+use super::{BodyLowering, TYPED_INPUT};
 use crate::hir::{Closure, ClosureId, ClosureKind, ExprId, ExprKind, Id, LocalId, Owner, Statement, Type, TypeKind};
 use crate::lower::builder::Builder;
 use crate::lower::classes::{ClassKey, bare_class, fixed_field};
@@ -89,10 +89,19 @@ impl BodyLowering<'_, '_> {
         self.code.enter(stays);
     }
 
-    /// The variables that a closure keeps. A branch in a component's method also needs `self`, to check at its waits.
+    /// The variables that a closure keeps.
     fn captures(&self, closure: &Closure) -> Vec<LocalId> {
-        let guard = self.guard.filter(|guard| closure.kind == ClosureKind::Branch && !closure.captures.contains(guard));
-        closure.captures.iter().copied().chain(guard).collect()
+        let unused = self.surroundings_of(closure).iter().filter(|local| !closure.captures.contains(local));
+        closure.captures.iter().chain(unused).copied().collect()
+    }
+
+    /// A branch or a `bg` that waits has the surroundings of the code around it. A lambda keeps only what it uses.
+    fn surroundings_of(&self, closure: &Closure) -> &[LocalId] {
+        match closure.kind {
+            ClosureKind::Branch => &self.surroundings,
+            ClosureKind::Background if closure.waits && self.lone_call(closure.root).is_none() => &self.surroundings,
+            _ => &[],
+        }
     }
 
     fn captured_cells(&mut self, id: ClosureId) -> Regs {
@@ -106,6 +115,7 @@ impl BodyLowering<'_, '_> {
         let (word, title) = match closure.kind {
             ClosureKind::Lambda => ("lambda", source.title.as_ref().map(|title| format!("lambda in {title}"))),
             ClosureKind::Forwarder => ("function", None),
+            ClosureKind::Background if source.title.as_deref() == Some(TYPED_INPUT) => ("bg", source.title.clone()),
             ClosureKind::Background => ("bg", source.title.as_ref().map(|title| format!("bg in {title}"))),
             ClosureKind::Branch => ("branch", source.title.as_ref().map(|title| format!("branch in {title}"))),
         };
@@ -121,10 +131,12 @@ impl BodyLowering<'_, '_> {
             _ => Returns { ty: source.concrete(closure.result), waits: closure.waits },
         };
         let (result, guard) = if is_branch { (self.result, self.guard) } else { (returns.ty, None) };
+        let surroundings = self.surroundings_of(closure).to_vec();
         let (function, leaves) = self.at(closure.span, |outer| {
             let code = Builder::returning(outer.code.lowering, name, returns);
             let mut walk = BodyLowering::new(code, source, title.as_deref(), result);
             let object = walk.enter_closure(class, closure, &captures);
+            walk.set_surroundings(surroundings);
             walk.set_guard(guard);
             let value = walk.expr(closure.root);
             let leaves = walk.departures.iter().filter(|_| is_branch).map(|departure| departure.leave).collect();

@@ -26,6 +26,9 @@ use crate::hir::{
 };
 use crate::source::Span;
 
+/// What stack traces call the statements of a console.
+const TYPED_INPUT: &str = "the input";
+
 /// A body with its type arguments: what all the functions that come from it have in common.
 struct Source<'p> {
     program: &'p Program,
@@ -59,6 +62,8 @@ struct BodyLowering<'l, 'p> {
     result: Type,
     /// `self`, in a method of a component and in the branches of one.
     guard: Option<LocalId>,
+    /// `self` and the state's record, in a component's code. Frames keep them, so that an edit may begin to use a field.
+    surroundings: Vec<LocalId>,
     /// The call that is all that this function does, if it is made up to do just that.
     tail_call: Option<ExprId>,
 }
@@ -67,7 +72,10 @@ struct BodyLowering<'l, 'p> {
 pub(super) fn lower(lowering: &mut Lowering, id: BodyId, arguments: &TypeList) -> Function {
     let (program, body) = (lowering.program, lowering.bodies.body(id));
     let origin = program[id];
-    let title = (!program[origin.module].is_library).then(|| lowering.body_title(id));
+    let title = match program.is_typed_input(origin.owner) {
+        true => Some(TYPED_INPUT.to_owned()),
+        false => (!program[origin.module].is_library).then(|| lowering.body_title(id)),
+    };
     let function = if let BodyOwner::Function(function) = origin.owner { Some(&program[function]) } else { None };
     if title.is_some() {
         lowering.span = function.map_or(origin.span, |function| function.header.span);
@@ -98,8 +106,9 @@ pub(super) fn lower(lowering: &mut Lowering, id: BodyId, arguments: &TypeList) -
     };
     let mut walk = BodyLowering::new(code, &source, source.title.as_deref(), returns.ty);
     walk.take_inputs();
-    if function.is_some() && receiver_type.and_then(|ty| program.named_kind(ty)) == Some(TypeDefKind::Component) {
-        walk.set_guard(receiver);
+    if receiver_type.and_then(|ty| program.named_kind(ty)) == Some(TypeDefKind::Component) {
+        walk.set_surroundings(receiver.into_iter().chain(source.input(Input::State)).collect());
+        walk.set_guard(receiver.filter(|_| function.is_some()));
     }
     let value = walk.expr(body.root);
     let stored_back = receiver.filter(|_| changes_receiver).map(|local| walk.variable(local));
@@ -146,8 +155,20 @@ impl<'l, 'p> BodyLowering<'l, 'p> {
         if let Some(title) = title {
             code.set_title(title);
         }
-        let (variables, defers, loops, departures) = Default::default();
-        Self { code, source, variables, defers, loops, loop_depth: 0, departures, result, guard: None, tail_call: None }
+        let (variables, defers, loops, departures, surroundings) = Default::default();
+        Self {
+            code,
+            source,
+            variables,
+            defers,
+            loops,
+            loop_depth: 0,
+            departures,
+            result,
+            guard: None,
+            surroundings,
+            tail_call: None,
+        }
     }
 
     /// Makes the inputs the parameters. The handler of a state takes only its record, which knows the component.
@@ -174,6 +195,13 @@ impl<'l, 'p> BodyLowering<'l, 'p> {
         self.declare(local, regs);
     }
 
+    fn set_surroundings(&mut self, locals: Vec<LocalId>) {
+        let regs: Regs = locals.iter().flat_map(|&local| self.variable(local)).collect();
+        self.code.keep_always(&regs);
+        self.surroundings = locals;
+    }
+
+    /// `receiver` is among the surroundings.
     fn set_guard(&mut self, receiver: Option<LocalId>) {
         self.guard = receiver;
         if let Some(receiver) = receiver {

@@ -87,7 +87,7 @@ impl Builder<'_, '_> {
     ) -> Vec<Variable> {
         let onward = [pause.resumed].into_iter().chain(pause.cleanup);
         let mut alive: Vec<Reg> =
-            onward.flat_map(|block| liveness.live_in(block)).copied().chain(waits.receiver).collect();
+            onward.flat_map(|block| liveness.live_in(block)).chain(&waits.always_kept).copied().collect();
         alive.retain(|reg| pause.callee.as_ref().is_none_or(|callee| !callee.results.contains(reg)));
         alive.sort_unstable();
         alive.dedup();

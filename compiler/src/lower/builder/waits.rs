@@ -31,6 +31,8 @@ pub(super) struct Waits {
     pub variables: Vec<Variable>,
     /// The component whose method this is. The task does not resume once that has been removed.
     pub receiver: Option<Reg>,
+    /// What every frame keeps, whether or not the code after its wait needs it.
+    pub always_kept: Regs,
     /// Ends the `cancel` of a frame.
     pub cancelled: BlockId,
     calls_so_far: FxHashMap<String, usize>,
@@ -71,8 +73,8 @@ impl Builder<'_, '_> {
     pub(super) fn begin_waiting(&mut self, result: Type) {
         let (frames, cancelled) = (self.lowering.frame_protocol(result), self.new_block());
         self.function.blocks[cancelled].exit = Exit::Return(Regs::new());
-        let (pauses, variables, calls_so_far) = Default::default();
-        self.waits = Some(Waits { frames, pauses, variables, receiver: None, cancelled, calls_so_far });
+        let (pauses, variables, always_kept, calls_so_far) = Default::default();
+        self.waits = Some(Waits { frames, pauses, variables, receiver: None, always_kept, cancelled, calls_so_far });
     }
 
     /// Where the `defer` blocks lead when the function is cancelled; `None` if it does not wait.
@@ -84,6 +86,13 @@ impl Builder<'_, '_> {
     pub fn name_variable(&mut self, name: &str, ty: TypeId, regs: &[Reg]) {
         if let Some(waits) = &mut self.waits {
             waits.variables.push(Variable { name: name.to_owned(), ty, regs: regs.into() });
+        }
+    }
+
+    /// Has every frame keep `regs`, which have been written.
+    pub fn keep_always(&mut self, regs: &[Reg]) {
+        if let Some(waits) = &mut self.waits {
+            waits.always_kept.extend_from_slice(regs);
         }
     }
 
