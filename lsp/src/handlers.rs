@@ -138,7 +138,7 @@ fn capabilities() -> ServerCapabilities {
     ServerCapabilities {
         position_encoding: Some(PositionEncodingKind::UTF16),
         text_document_sync: Some(sync.into()),
-        completion_provider: Some(CompletionOptions { trigger_characters: triggers(".<@"), ..Default::default() }),
+        completion_provider: Some(CompletionOptions { trigger_characters: triggers(".<@$"), ..Default::default() }),
         signature_help_provider: Some(SignatureHelpOptions {
             trigger_characters: triggers("(,"),
             ..Default::default()

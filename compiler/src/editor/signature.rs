@@ -6,7 +6,7 @@ use super::occurrences::{Call, Target, calls};
 use super::{Description, View};
 use crate::hir::{Definition, Type, TypeKind};
 use crate::source::Span;
-use crate::syntax::ast::Argument;
+use crate::syntax::ast::{Argument, Ast};
 use crate::syntax::token::Kind;
 
 /// What the call around the cursor takes.
@@ -30,7 +30,7 @@ pub(super) struct ActiveCall<'a> {
 }
 
 impl<'a> View<'a> {
-    /// The signature of the innermost call whose parentheses hold `place`.
+    /// The signature of the innermost call or command whose arguments hold `place`.
     pub fn signature(self, place: Span) -> Option<Signature> {
         let (program, active) = (self.program, self.call_around(place)?);
         let mut position = Some(active.position);
@@ -68,14 +68,7 @@ impl<'a> View<'a> {
 
     pub(super) fn call_around(self, place: Span) -> Option<ActiveCall<'a>> {
         let (ast, text) = (self.ast(place.file), self.sources[place.file].text());
-        let call = open_parentheses(text, place)
-            .into_iter()
-            .find_map(|opener| calls(ast).find(|call| call.arguments.span.start == opener))?;
-        let is_finished = |argument: &&Argument| {
-            let after = text.get(ast[argument.value].span.end as usize..place.start as usize);
-            after.is_some_and(|after| after.contains(','))
-        };
-        let position = call.arguments.list.iter().take_while(is_finished).count();
+        let (call, position) = if ast.has_commands { command_at(ast, text, place) } else { call_at(ast, text, place) }?;
         // Nothing declares `with`, which takes the fields of its receiver.
         let copied = || {
             let def = self.program.named(self.receiver_before(call.name)?)?;
@@ -103,6 +96,27 @@ impl<'a> View<'a> {
             }
         }
     }
+}
+
+/// The innermost call whose parentheses hold `place`, and how many of its arguments stand before that.
+fn call_at<'a>(ast: &'a Ast, text: &str, place: Span) -> Option<(Call<'a>, usize)> {
+    let call = open_parentheses(text, place)
+        .into_iter()
+        .find_map(|opener| calls(ast).find(|call| call.arguments.span.start == opener))?;
+    let is_finished = |argument: &&Argument| {
+        let after = text.get(ast[argument.value].span.end as usize..place.start as usize);
+        after.is_some_and(|after| after.contains(','))
+    };
+    let position = call.arguments.list.iter().take_while(is_finished).count();
+    Some((call, position))
+}
+
+/// Likewise for a command, whose words go on to the end of its line.
+fn command_at<'a>(ast: &'a Ast, text: &str, place: Span) -> Option<(Call<'a>, usize)> {
+    let call = calls(ast).take_while(|call| call.name.end < place.start).last()?;
+    let gap = text.get(call.arguments.span.end as usize..place.start as usize).unwrap_or_default();
+    let position = call.arguments.list.iter().take_while(|word| ast[word.value].span.end < place.start).count();
+    gap.trim_matches([' ', '\t']).is_empty().then_some((call, position))
 }
 
 /// The offsets of the `(` that are open at `place` in its statement, innermost first.

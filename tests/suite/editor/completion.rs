@@ -201,3 +201,9 @@ fn interpolation_is_code_and_text_is_not() {
         assert_eq!(labels(case), [""; 0], "{case}");
     }
 }
+
+#[test]
+fn a_component_in_a_prefab_offers_its_fields() {
+    check("prefab Boss { Health($0) }", "max: hp: !fight");
+    check("prefab Boss { Health(max: 9, $0", "hp: !max:");
+}

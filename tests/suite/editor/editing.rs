@@ -97,3 +97,10 @@ fn missing_members_are_filled_in() {
     let members = "    fn get(at: int = 0) -> bool { fault(\"not implemented\") }\n    override task go() { fault(\"not implemented\") }\n";
     check_fix(&format!("{bases}class C : A, I<bool> {{ }}"), &format!("{bases}class C : A, I<bool> {{\n{members}}}"));
 }
+
+#[test]
+fn a_rename_reaches_the_words_of_cues() {
+    check_rename("enum E { $0old }\nfn f(e: E?, s: string) { }\n//- a.cues\nf old OLD\nf 'old' x\nf E.old x\n");
+    check_rename("enum $0old { A }\nfn f(e: old) { }\n//- a.cues\nf old.A\n");
+    check_rename("component C { }\nprefab $0old { C() }\nfn f(p: Prefab) { }\n//- a.cues\nf p=old\n");
+}

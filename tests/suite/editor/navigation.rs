@@ -57,6 +57,11 @@ fn signature_help_follows_the_cursor() {
     check("struct P { var x: int; var y = 0.5 }\nfn f() { P(1, $0) }", Some("P(x: int, [y: float = 0.5])"));
     check("fn f() { vec2(1, $0) }", Some("vec2(x: float, [y: float]) -> vec2"));
     check("fn f() { hit(\"\")$0 }", None);
+    check("//- a.cues\nhit a\nhit $0\nhit b", Some("fn hit([who: string], by: int = 1)"));
+    check("//- a.cues\nhit 'a, b$0'", Some("fn hit([who: string], by: int = 1)"));
+    check("//- a.cues\nhit b\nand hit a $0", Some("fn hit(who: string, [by: int = 1])"));
+    check("//- a.cues\nhit by=1$0", Some("fn hit(who: string, [by: int = 1])"));
+    check("//- a.cues\nhit a\n$0", None);
 }
 
 #[test]

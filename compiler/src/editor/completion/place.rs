@@ -200,7 +200,7 @@ impl Offer<'_> {
                 self.sighted(sighting, &qualifiers, is_argument, statement.is_empty());
             }
             (".", "add", "(") => self.named(&qualifiers, Wanted::Kind(TypeDefKind::Component)),
-            (.., "(" | ",") if marked.next == Kind::Colon => self.argument_names(false),
+            (.., "(" | ",") => self.argument_names(marked.next != Kind::Colon),
             (.., ":" | "->") if !is_in_body => self.named(&qualifiers, Wanted::Types),
             _ if !is_in_body && statement.iter().all(|token| is_modifier(marked.word(token))) => {
                 self.declaration_keywords()
