@@ -6,8 +6,10 @@
 
 mod assist;
 
+use std::collections::HashSet;
 use std::fmt;
 
+use gambol_bytecode::migration::STATEMENTS;
 use gambol_compiler::syntax;
 use gambol_vm::{LoadError, World};
 
@@ -49,8 +51,6 @@ pub struct Console {
     kept: Vec<usize>,
     /// The number of the last input that was compiled.
     count: usize,
-    /// How many classes the package has with the kept inputs.
-    classes: usize,
 }
 
 /// Why an input did nothing.
@@ -89,7 +89,7 @@ impl Console {
         // The numbers go on from those of an earlier console, whose variables the world may still have.
         let earlier = unit.migration.modules.iter().filter_map(|module| module.rsplit_once('#')?.1.parse().ok());
         let (link, options, count) = (Box::new(link), CompileOptions::default(), earlier.max().unwrap_or(0));
-        Self { package, link, options, dt: 1.0 / 60.0, kept: Vec::new(), count, classes: unit.classes.len() }
+        Self { package, link, options, dt: 1.0 / 60.0, kept: Vec::new(), count }
     }
 
     /// Whether `input` goes on in another line, as after an open bracket.
@@ -140,19 +140,22 @@ impl Console {
         self.forget_what_is_gone(world);
         self.count += 1;
         self.package.add_prompt(self.count, input);
-        let outcome = self.compile_and_reload(world);
-        if outcome.is_ok() && (syntax::declares(input) || self.has_new_classes(world)) {
+        let known: HashSet<String> = lasting_classes(world).map(str::to_owned).collect();
+        let outcome = self.compile_and_reload(world, input);
+        if outcome.is_ok() && (syntax::declares(input) || lasting_classes(world).any(|class| !known.contains(class))) {
             self.kept.push(self.count);
-            self.classes = world.program().unit().classes.len();
         } else {
             self.package.remove_prompt(self.count);
         }
         outcome
     }
 
-    fn compile_and_reload(&mut self, world: &mut World) -> Result<Vec<String>, ConsoleError> {
+    fn compile_and_reload(&mut self, world: &mut World, input: &str) -> Result<Vec<String>, ConsoleError> {
         let compiled = self.package.compile(self.options).map_err(|mut report| {
             report.diagnostics.retain(|diagnostic| diagnostic.is_error());
+            if let Some(first) = report.diagnostics.first_mut() {
+                first.notes.extend(hint(input).map(str::to_owned));
+            }
             ConsoleError::Compile(report)
         })?;
         let program = (self.link)(compiled.bundle).map_err(|error| ConsoleError::Refused(error.to_string()))?;
@@ -163,23 +166,27 @@ impl Console {
         }
     }
 
-    /// Whether the last input may have left an object that only its code can describe.
-    fn has_new_classes(&self, world: &World) -> bool {
-        let unit = world.program().unit();
-        let own = format!("{}.{}", prompt_module(self.count), gambol_bytecode::migration::STATEMENTS);
-        let is_spent = |name: &str| name.strip_prefix(&own).is_some_and(|rest| rest.ends_with("#bg1"));
-        let lasting = unit.classes.values().iter().filter(|class| !is_spent(&class.name)).count();
-        lasting > self.classes
-    }
-
     /// If the world has been reloaded without the earlier inputs, compiling them again would run them again.
     fn forget_what_is_gone(&mut self, world: &World) {
         let unit = world.program().unit();
         if self.kept.last().is_some_and(|&last| !unit.migration.modules.contains(&prompt_module(last))) {
             self.kept.drain(..).for_each(|number| self.package.remove_prompt(number));
-            self.classes = unit.classes.len();
         }
     }
+}
+
+/// The classes of which the world may hold objects. An input that adds one is kept, since only its code describes those.
+fn lasting_classes(world: &World) -> impl Iterator<Item = &str> {
+    let is_spent = |name: &str| name.contains(STATEMENTS) && name.ends_with("#bg1");
+    world.program().unit().classes.values().iter().map(|class| &*class.name).filter(move |name| !is_spent(name))
+}
+
+/// What else an input that does not compile may have been meant as.
+fn hint(input: &str) -> Option<&'static str> {
+    let is_plea = ["help", "?", "exit"].contains(&input);
+    is_plea
+        .then_some("the console's own commands start with a colon, as `:help` does")
+        .or(syntax::doubtful_reading(input))
 }
 
 fn entity_names(world: &World) -> impl Iterator<Item = &str> {

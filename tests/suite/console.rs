@@ -1,6 +1,8 @@
 //! The console, and the command form there and in `.cues` files.
 
-use gambol::{Backend, CompileOptions, Console, ConsoleError, Format, Package, Program, Settings, World};
+use gambol::{
+    Backend, Bundle, CompileOptions, Console, ConsoleError, Format, LinkError, Package, Program, Settings, World,
+};
 
 use crate::recorder::Recorder;
 
@@ -17,12 +19,21 @@ const GAME: &str = r#"
     /// Adds to the hoard.
     fn give(coins: int, times: int = 1) -> int { gold += coins * times; gold }
     fn feel(mood: Mood) { print(mood) }
-    task say(line: string) { print(line); wait_frames(2) }
+    fn tint(with: color) { print(with) }; task say(line: string) { print(line); wait_frames(2) }
     task main() {
         let boss = spawn (name: "boss") { Health() }
         spawn (name: "cub {{", parent: boss) { }
         wait(1)
     }"#;
+
+fn package() -> Package {
+    let game = GAME.replace("{{", "\\{");
+    Package::from_sources([("main.gam", &*game), ("rules.gam", "fn twice(n: int) -> int { 2 * n }")])
+}
+
+fn link(bundle: Bundle) -> Result<Program, LinkError> {
+    Program::link(bundle, Backend::Auto, &Settings::default())
+}
 
 struct Session {
     console: Console,
@@ -32,9 +43,7 @@ struct Session {
 
 impl Session {
     fn new() -> Self {
-        let game = GAME.replace("{{", "\\{");
-        let package = Package::from_sources([("main.gam", &*game), ("rules.gam", "fn twice(n: int) -> int { 2 * n }")]);
-        let link = |bundle| Program::link(bundle, Backend::Auto, &Settings::default());
+        let package = package();
         let (program, recorder) =
             (link(package.compile(CompileOptions::default()).unwrap().bundle), Recorder::default());
         let mut world = program.unwrap().start(&Settings::default(), recorder.clone()).unwrap();
@@ -86,6 +95,36 @@ fn what_an_input_leaves_in_the_world_outlasts_it() {
     let mut session = Session::new();
     assert_eq!(session.says(&["hook = || give(5)", "items.push(Crate(1.5))", "say(\"a\"); say(\"b\")", "1"]), "a|1");
     assert_eq!(session.says(&[":step 2", "hook()", "items", "frame()"]), "b|7|[Crate]|2");
+}
+
+#[test]
+fn statements_can_follow_declarations_in_one_input() {
+    let mut session = Session::new();
+    assert_eq!(session.says(&["fn one() -> int { 1 }; one()", "import std.ease\nease.linear(2)"]), "1|2.0");
+    assert_eq!(
+        session.says(&["let n = 3\nstruct Pair { let a = n }\nlet (p, q) = (Pair(), one())\np.a + q", "q"]),
+        "4|1"
+    );
+    session.refuses("fn two() -> int { 2 }; two(", "error");
+    session.refuses("fn two( -> int { 2 }", "parameter");
+    session.refuses("two()", "`two`");
+}
+
+#[test]
+fn a_variable_cannot_overtake_a_wait_before_it() {
+    let mut session = Session::new();
+    session.refuses("say(\"a\"); let n = gold; print(n)", "what stands before a `let` or `var`");
+    assert_eq!(session.says(&["give(1); let n = gold; say(\"a\"); print(n)", ":step 2"]), "3|a|3");
+    let fault = session.refuses("fault(\"here\")", "at the input (<console 3>:1:1)");
+    assert!(!fault.to_string().contains('#'), "{fault}");
+}
+
+#[test]
+fn a_second_console_keeps_what_its_inputs_leave() {
+    let mut session = Session::new();
+    session.says(&["class A { }; class B { }; class C { }"]);
+    session.console = Console::new(package(), &session.world, link);
+    assert_eq!(session.says(&["hook = || 4", "gold", "hook()"]), "2|4");
 }
 
 #[test]
@@ -147,6 +186,33 @@ fn functions_can_be_called_as_commands() {
     session.refuses("say $n", "`string`");
     session.refuses("say a b", "takes 1 argument");
     session.refuses("say \"open", "never closed");
+    assert_eq!(
+        session.says(&["give -0x2", "tint #FF0000", "tint #00ff0000"]),
+        "2|color(1.0, 0.0, 0.0, 1.0)|color(0.0, 1.0, 0.0, 0.0)"
+    );
+    for bad in ["give 0x+1", "tint #FF000", "tint #+1+1+1", "tint #ééé"] {
+        session.refuses(bad, "is not one");
+    }
+}
+
+#[test]
+fn a_bare_dotted_name_calls_a_function_and_shows_anything_else() {
+    let mut session = Session::new();
+    assert_eq!(
+        session.says(&[":select boss", "entity.name", "Mood.Calm", "entity.destroy", ":entities"]),
+        "boss|Calm|there are no entities"
+    );
+}
+
+#[test]
+fn a_mistake_in_a_command_gets_advice_that_a_command_can_follow() {
+    let mut session = Session::new();
+    session.refuses("say Good morning", "straight quotes");
+    session.refuses("say E=mc2", "holds `=` in quotes");
+    session.refuses("say $gold", "in double quotes");
+    session.refuses("say *sigh* well", "read as code");
+    session.refuses("gold -1", "read as a command");
+    session.refuses("help", "`:help`");
 }
 
 #[test]
@@ -181,7 +247,7 @@ fn completion_knows_names_members_words_and_entities() {
 
 #[test]
 fn mistakes_in_cues_are_reported_at_their_words() {
-    let cues = "and say a\nsay\ngive 1.5\nsay(\"a\")\nsing loud\nsay 'a'b\nbg\nsay $nobody\nsame";
+    let cues = "and say a\nsay\ngive 1.5\nsay(\"a\")\nsing loud\nsay 'a'b\nbg\nsay $nobody\nsame\nif x\nbg and say a\nbg say a\nand say b";
     let game = "task say(line: string) { }\nfn give(coins: int) { }";
     let files = [
         ("main.gam", game),

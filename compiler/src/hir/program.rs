@@ -1,12 +1,13 @@
 //! The table of every declaration, and look-ups of the library's names.
 
+use gambol_bytecode::migration::STATEMENTS;
 use rustc_hash::FxHashMap;
 
 use super::ids::index_by;
 use super::{
-    Alias, AliasId, Body, BodyId, BodyOrigin, Constant, ConstantId, Definition, Field, FieldId, Function, FunctionId,
-    Generic, GenericId, Global, GlobalId, Handler, HandlerId, Header, Instance, Module, ModuleId, Prefab, PrefabId,
-    Table, Test, TestId, Type, TypeDef, TypeDefId, TypeKind, TypeList, Types, Value,
+    Alias, AliasId, Body, BodyId, BodyOrigin, BodyOwner, Constant, ConstantId, Definition, Field, FieldId, Function,
+    FunctionId, Generic, GenericId, Global, GlobalId, Handler, HandlerId, Header, Instance, Module, ModuleId, Prefab,
+    PrefabId, Table, Test, TestId, Type, TypeDef, TypeDefId, TypeKind, TypeList, Types, Value,
 };
 use crate::source::{Names, Symbol};
 
@@ -89,6 +90,11 @@ impl Program {
             Definition::Function(main) => Some(*main),
             _ => None,
         }
+    }
+
+    /// Whether a body is statements that were typed at a console.
+    pub fn is_typed_input(&self, owner: BodyOwner) -> bool {
+        matches!(owner, BodyOwner::Global(global) if self.text(self[global].header.name).starts_with(STATEMENTS))
     }
 
     /// The name and place of a definition; modules and generic parameters have none.

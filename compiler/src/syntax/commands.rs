@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::ast::*;
 use super::is_name;
+use super::token::Kind;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::limits::{MAX_NESTING, MAX_SYNTAX_ERRORS};
 use crate::source::{Names, Span};
@@ -39,6 +40,7 @@ pub(super) fn parse_commands(
     names: &mut Names,
     found: &mut Vec<Diagnostic>,
 ) -> Vec<StatementId> {
+    ast.has_commands = true;
     let most_errors = found.len() + MAX_SYNTAX_ERRORS;
     let mut reader = Reader { text, at: 0, ast, names, found };
     let mut groups: Vec<Vec<StatementId>> = Vec::new();
@@ -56,11 +58,26 @@ pub(super) fn parse_commands(
     }
     let join = |group: Vec<StatementId>| match group[..] {
         [first, .., last] => {
-            Statement { span: ast[first].span.to(ast[last].span), kind: StatementKind::Group(group) }.add_to(ast)
+            let span = ast[first].span.to(ast[last].span);
+            let branches = group.into_iter().map(|command| as_branch(ast, command)).collect();
+            Statement { kind: StatementKind::Group(branches), span }.add_to(ast)
         }
         _ => group[0],
     };
     groups.into_iter().map(join).collect()
+}
+
+/// A `bg` can be a branch only inside a `do`.
+fn as_branch(ast: &mut Ast, command: StatementId) -> StatementId {
+    let span = ast[command].span;
+    match ast[command].kind {
+        StatementKind::Expr(expr) if matches!(ast[expr].kind, ExprKind::Background(_)) => {
+            let block = Block { statements: vec![command], span }.add_to(ast);
+            let block = ast.add_expr(ExprKind::Do(block), span);
+            Statement { kind: StatementKind::Expr(block), span }.add_to(ast)
+        }
+        _ => command,
+    }
 }
 
 struct Reader<'a> {
@@ -145,19 +162,13 @@ impl<'a> Reader<'a> {
                 .for_each(|word| self.error(Code::UnexpectedToken, word, "a command must follow this"));
             return None;
         }
-        let callee = match self.bare_length() {
-            length if length == path_length(self.rest()) => self.path(),
-            length => {
-                let span = self.take(length);
-                self.error(
-                    Code::UnexpectedToken,
-                    span,
-                    "a command starts with the name of a function or task, and then a space",
-                );
-                self.at += self.rest().find('\n').unwrap_or(self.rest().len());
-                return Some((and, Statement { kind: StatementKind::Error, span }.add_to(self.ast)));
-            }
-        };
+        if let Some(error) = self.bad_start() {
+            let span = error.span;
+            self.found.push(error);
+            self.at += self.rest().find('\n').unwrap_or(self.rest().len());
+            return Some((and, Statement { kind: StatementKind::Error, span }.add_to(self.ast)));
+        }
+        let callee = self.path();
         let (mut list, mut span) = (Vec::new(), self.ast[callee].span);
         while self.has_word() {
             list.push(self.argument());
@@ -168,13 +179,25 @@ impl<'a> Reader<'a> {
         if let Some(background) = background {
             span = background.to(span);
             expr = self.ast.add_expr(ExprKind::Background(expr), span);
-            if and.is_some() {
-                let statements = vec![Statement { kind: StatementKind::Expr(expr), span }.add_to(self.ast)];
-                let block = Block { statements, span }.add_to(self.ast);
-                expr = self.ast.add_expr(ExprKind::Do(block), span);
-            }
         }
         Some((and, Statement { kind: StatementKind::Expr(expr), span }.add_to(self.ast)))
+    }
+
+    /// What is wrong with the next word as the name of a command.
+    fn bad_start(&self) -> Option<Diagnostic> {
+        let word = &self.rest()[..self.bare_length()];
+        let error =
+            |message: &str| Diagnostic::new(Code::UnexpectedToken, self.span(self.at..self.at + word.len()), message);
+        if word.len() != path_length(word) {
+            Some(error("a command starts with the name of a function or task, and then a space"))
+        } else if matches!(word, "and" | "bg") {
+            Some(error("a command takes one `and` and one `bg` at most, in that order"))
+        } else if Kind::of_word(word).is_reserved() {
+            let help = "write a function or task in a `.gam` file, and call it here";
+            Some(error(&format!("`{word}` belongs to scripts, and is not a command")).with_help(help))
+        } else {
+            None
+        }
     }
 
     fn name(&mut self) -> Name {

@@ -16,7 +16,7 @@ mod tests;
 pub(crate) mod token;
 
 pub use lexer::is_name;
-pub use prompt::{declares, is_unfinished};
+pub use prompt::{declares, doubtful_reading, is_unfinished};
 
 use rustc_hash::FxHashSet;
 

@@ -21,7 +21,7 @@ pub(super) fn parse(file: FileId, text: &str, names: &mut Names, found: &mut Vec
         let mut ast = Ast { file, ..Ast::default() };
         let statements = commands::parse_commands(&mut ast, text, names, found);
         (ast, statements)
-    } else if starts_declaration(text) {
+    } else if ends_with_declaration(text) {
         found.append(&mut errors);
         return declarations;
     } else {
@@ -29,10 +29,10 @@ pub(super) fn parse(file: FileId, text: &str, names: &mut Names, found: &mut Vec
     };
     let is_variable = |ast: &Ast, id: StatementId| matches!(ast[id].kind, StatementKind::Let { .. });
     let runs: Vec<_> = statements.chunk_by(|&a, &b| !is_variable(&ast, a) && !is_variable(&ast, b)).collect();
-    for (position, run) in runs.into_iter().enumerate() {
+    for (position, run) in runs.iter().enumerate() {
         match ast[run[0]].kind {
             StatementKind::Let { .. } => add_variables(&mut ast, run[0], names, position),
-            _ => add_statements(&mut ast, run, names, position),
+            _ => add_statements(&mut ast, run, names, position, position + 1 == runs.len()),
         }
     }
     ast
@@ -55,7 +55,26 @@ fn starts_declaration(text: &str) -> bool {
     let soft =
         ["abstract", "message", "prefab", "type"].contains(&word) && rest.trim_start().starts_with(char::is_uppercase);
     let reserved = ["class", "component", "const", "enum", "extern", "fn", "import", "interface", "struct", "task"];
-    soft || reserved.contains(&word) || text.trim_start().starts_with('@')
+    soft || reserved.contains(&word) || word == "private" || text.trim_start().starts_with('@')
+}
+
+fn ends_with_declaration(text: &str) -> bool {
+    let tokens = super::tokens(FileId(0), text);
+    tokens[first_statement(&tokens, text)].kind == Kind::End
+}
+
+/// How `text` was read, if it could have been meant the other way: `gold -1` is a command, and `say -oh` is code.
+pub fn doubtful_reading(text: &str) -> Option<&'static str> {
+    let (word, rest) = first_word(text);
+    let next = rest.strip_prefix(' ').filter(|_| !word.is_empty() && !Kind::of_word(word).is_reserved())?.trim_start();
+    let first = next.split(char::is_whitespace).next()?;
+    if is_command(text) {
+        let note = "this was read as a command; for arithmetic, put a space after the operator";
+        (first.starts_with(['-', '+']) && reads_as_code(text)).then_some(note)
+    } else {
+        let note = "this was read as code; to make it a command, put its first word in quotes";
+        (first.contains(char::is_alphabetic) && !first.starts_with(char::is_alphabetic)).then_some(note)
+    }
 }
 
 /// Whether `text` is in the command form: a name, a space, and then something that no statement could go on with.
@@ -107,7 +126,20 @@ pub fn is_unfinished(text: &str) -> bool {
     is_open || matches!(last, Some(Kind::Operator(_) | Kind::Compound(_) | Kind::Assign | Kind::FatArrow | Kind::Comma))
 }
 
-/// Parses `text` as the block of a function whose own tokens take no room.
+/// The position of the token at which the statements start, which is after the last declaration.
+fn first_statement(tokens: &[Token], text: &str) -> usize {
+    let (mut first, mut at) = (Some(0), 0);
+    while let Some(token) = tokens.get(at) {
+        let starts_entry = at == 0 || token.breaks || tokens[at - 1].kind == Kind::Semicolon;
+        if starts_entry && token.kind != Kind::Semicolon {
+            first = first.or(Some(at)).filter(|_| !starts_declaration(&text[token.span.start as usize..]));
+        }
+        at = token.closer.map_or(at, |closer| closer as usize) + 1;
+    }
+    first.unwrap_or(tokens.len() - 1)
+}
+
+/// Parses `text` as declarations, and then the block of a function whose own tokens take no room.
 fn parse_statements(
     file: FileId,
     text: &str,
@@ -115,23 +147,21 @@ fn parse_statements(
     found: &mut Vec<Diagnostic>,
 ) -> (Ast, Vec<StatementId>) {
     let (tokens, comments) = lexer::lex(file, text, found);
-    let mut inner = layout::arrange(tokens, text, found);
-    let (whole, end) = (Span::new(file, 0..text.len()), inner.pop());
-    let mut tokens = Vec::from(
-        [Kind::Fn, Kind::Name, Kind::OpenParen, Kind::CloseParen, Kind::OpenBrace]
-            .map(|kind| Token::new(kind, whole.before(), false)),
-    );
-    let heading = tokens.len() as u32;
-    (tokens[2].closer, tokens[4].closer) = (Some(3), Some(heading + inner.len() as u32));
-    tokens
-        .extend(inner.into_iter().map(|token| Token { closer: token.closer.map(|closer| closer + heading), ..token }));
-    tokens.extend([Token::new(Kind::CloseBrace, whole.after(), false)].into_iter().chain(end));
+    let mut tokens = layout::arrange(tokens, text, found);
+    let (first, end) = (first_statement(&tokens, text), tokens.len() - 1);
+    let (start, finish) = (tokens[first].span.before(), tokens[end].span.before());
+    let mut heading = [Kind::Fn, Kind::Name, Kind::OpenParen, Kind::CloseParen, Kind::OpenBrace]
+        .map(|kind| Token { breaks: kind == Kind::Fn, ..Token::new(kind, start, kind == Kind::Fn) });
+    (heading[2].closer, heading[4].closer) = (Some(first as u32 + 3), Some((end + heading.len()) as u32));
+    tokens[first..].iter_mut().flat_map(|token| &mut token.closer).for_each(|closer| *closer += heading.len() as u32);
+    tokens.insert(end, Token::new(Kind::CloseBrace, finish, false));
+    tokens.splice(first..first, heading);
     let mut ast = parser::parse(Ast { file, comments, ..Ast::default() }, text, &tokens, names, found);
-    let block = ast.items.first().and_then(|&item| match &ast[item].kind {
-        DeclarationKind::Function(function) => function.body,
+    let block = match ast.declarations.pop_if(|last| last.span.start >= start.start).map(|wrapper| wrapper.kind) {
+        Some(DeclarationKind::Function(function)) => function.body,
         _ => None,
-    });
-    (ast.items, ast.declarations) = Default::default();
+    };
+    ast.items.retain(|item| item.index() < ast.declarations.len());
     let statements = block.map_or_else(Vec::new, |block| ast[block].statements.clone());
     (ast, statements)
 }
@@ -141,7 +171,8 @@ fn add_global(ast: &mut Ast, kind: VariableKind, name: Name, ty: Option<TypeExpr
     ast.add_item(DeclarationKind::Variable(variable), span);
 }
 
-fn add_statements(ast: &mut Ast, statements: &[StatementId], names: &mut Names, position: usize) {
+/// Only the last statements of an input may wait, since the variables after them would not.
+fn add_statements(ast: &mut Ast, statements: &[StatementId], names: &mut Names, position: usize, is_last: bool) {
     let span = ast[statements[0]].span.to(ast[statements[statements.len() - 1]].span);
     for &statement in statements {
         if let StatementKind::Expr(expr) = ast[statement].kind
@@ -150,10 +181,14 @@ fn add_statements(ast: &mut Ast, statements: &[StatementId], names: &mut Names, 
             ast.echoed.push(expr);
         }
     }
-    let block = Block { statements: statements.to_vec(), span }.add_to(ast);
+    let (at_once, in_background) = if is_last { (&[][..], statements) } else { (statements, &[][..]) };
+    let block = Block { statements: in_background.to_vec(), span }.add_to(ast);
     let block = ast.add_expr(ExprKind::Block(block), span);
-    let name = Name { symbol: names.intern(&format!("{STATEMENTS}{position}")), span: span.before() };
     let task = ast.add_expr(ExprKind::Background(block), span);
+    let task = Statement { kind: StatementKind::Expr(task), span }.add_to(ast);
+    let block = Block { statements: [at_once, &[task]].concat(), span }.add_to(ast);
+    let task = ast.add_expr(ExprKind::Do(block), span);
+    let name = Name { symbol: names.intern(&format!("{STATEMENTS}{position}")), span: span.before() };
     add_global(ast, VariableKind::Var, name, None, task, span);
 }
 

@@ -81,6 +81,7 @@ impl Checker<'_> {
     ) -> Result<Vec<(usize, Operand)>, Box<Diagnostic>> {
         let refuse = |span, message: String| Diagnostic::new(Code::InvalidArgument, span, message);
         let title = || self.callee_title(callee);
+        let for_commands = |help: &str| self.ast.has_commands.then(|| help.to_owned());
         let mut is_filled = vec![false; slots.len()];
         let mut pairs = Vec::with_capacity(arguments.list.len());
         let mut has_named = false;
@@ -94,13 +95,15 @@ impl Checker<'_> {
                     let most = if slots.iter().any(|slot| slot.has_default) { "at most " } else { "" };
                     let (takes, given) = (counted(slots.len(), "argument"), arguments.list.len());
                     let message = format!("{} takes {most}{takes}, but is given {given}", title());
-                    return Err(refuse(self.operand_span(operand), message).into());
+                    let help = for_commands("words that go together need straight quotes, as in `\"Good morning\"`");
+                    return Err(Diagnostic { help, ..refuse(self.operand_span(operand), message) }.into());
                 }
                 None => index,
                 Some(name) => {
                     let written = self.text(name.symbol);
                     let Some(position) = slots.iter().position(|slot| slot.name == name.symbol) else {
                         let error = refuse(name.span, format!("{} has no {noun} `{written}`", title()));
+                        let error = Diagnostic { help: for_commands("put a word that holds `=` in quotes"), ..error };
                         let known = slots.iter().map(|slot| self.text(slot.name));
                         return Err(self.resolution.suggest(error, written, known).into());
                     };

@@ -156,6 +156,11 @@ impl Checker<'_> {
         };
         let error = Diagnostic::new(Code::TypeMismatch, span, message);
         let (from_core, to_core) = (self.typing.peel(from).1, self.typing.peel(to).1);
+        // A command has no way to write the remedies below.
+        if self.ast.has_commands {
+            let help = (to_core == Type::STRING).then(|| "to pass it as text, put it in double quotes".to_owned());
+            return Diagnostic { help, ..error };
+        }
         let advice = match (self.types.kind(from), self.types.kind(to_core)) {
             (TypeKind::Optional(_), TypeKind::Bool) => "to ask whether it is there, compare it: `!= none`".to_owned(),
             (TypeKind::Int | TypeKind::Float, TypeKind::Bool) => {

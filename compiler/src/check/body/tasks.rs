@@ -38,6 +38,10 @@ impl Checker<'_> {
                 (format!("`on {}`", hook.name()), None)
             }
             (FrameKind::Body, BodyOwner::Init(_)) => ("`init`".to_owned(), None),
+            (FrameKind::Body, _) if self.program.is_typed_input(self.owner) => (
+                "what stands before a `let` or `var` in one input".to_owned(),
+                Some("or enter the rest after it has ended"),
+            ),
             (FrameKind::Body, _) => ("an initial value".to_owned(), None),
         };
         let message = format!("{what} waits, and {place} cannot; start it in the background with `bg`");

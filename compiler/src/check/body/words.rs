@@ -24,6 +24,8 @@ impl Checker<'_> {
             return self.constant(Value::None, wanted, span);
         }
         if let Some(value) = self.plain_word(text, ty) {
+            let quotes = u32::from(is_quoted);
+            self.note_named_word(&value, ty, text, Span { start: span.start + quotes, end: span.end - quotes, ..span });
             return self.constant(value, ty, span);
         }
         if ty == Type::ENTITY {
@@ -40,6 +42,7 @@ impl Checker<'_> {
             _ if self.names_variable(text) => format!("to read the variable, write `${text}`"),
             TypeKind::Int => "write a whole number".to_owned(),
             TypeKind::Float => "write a number".to_owned(),
+            TypeKind::Vector(VectorKind::Color) => "write it as `#FF8800` or `1,0.5,0`".to_owned(),
             TypeKind::Vector(_) => "write its numbers with commas and no spaces, as in `1,2.5`".to_owned(),
             _ if choices.is_empty() => "keep the value in a variable, and pass it as `$name`".to_owned(),
             _ => format!(
@@ -48,6 +51,22 @@ impl Checker<'_> {
             ),
         };
         self.reject(self.resolution.suggest(error, text, choices).with_help(help))
+    }
+
+    /// Lets an editor follow a word that names a variant or a prefab, unless it is spelled with escapes.
+    fn note_named_word(&self, value: &Value, ty: Type, text: &str, span: Span) {
+        let last = text.rfind('.').map_or(0, |dot| dot + 1) as u32;
+        match (value, self.program.named(ty)) {
+            _ if span.range().len() != text.len() => {}
+            (&Value::Prefab(prefab), _) => self.resolution.refer(span, Definition::Prefab(prefab)),
+            (&Value::Variant(position, _), Some(def)) => {
+                if last > 0 {
+                    self.resolution.refer(Span { end: span.start + last - 1, ..span }, Definition::Type(def));
+                }
+                self.resolution.refer(Span { start: span.start + last, ..span }, Definition::Variant(def, position));
+            }
+            _ => {}
+        }
     }
 
     fn names_variable(&self, text: &str) -> bool {
@@ -94,15 +113,15 @@ impl Checker<'_> {
         earlier.find(|&(other, _)| other == name).map(|(_, definition)| definition)
     }
 
-    /// A statement at a console, which prints its value if it has one. The bare name of a function calls it.
+    /// A statement at a console, which prints its value if it has one. The bare name of a function or method calls it.
     pub(super) fn echo(&mut self, expr: ast::ExprId) -> ExprId {
         let span = self.ast[expr].span;
-        let value = match self.ast[expr].kind {
-            Syntax::Name(_) => match self.meaning(expr, Expect::Any, Usage::Value) {
+        let value = match self.is_dotted_name(expr) {
+            true => match self.meaning(expr, Expect::Any, Usage::Value) {
                 Meaning::Function(callable) => self.call_named(callable, &Arguments::positional([], span), Expect::Any),
                 other => self.value_of(other, Expect::Any, span),
             },
-            _ => self.infer_alone(expr, Expect::Any),
+            false => self.infer_alone(expr, Expect::Any),
         };
         match self.ty(value) {
             Type::UNIT | Type::NEVER | Type::ERROR => value,
@@ -112,21 +131,39 @@ impl Checker<'_> {
             }
         }
     }
+
+    fn is_dotted_name(&self, mut expr: ast::ExprId) -> bool {
+        while let Syntax::Member { receiver, optional: false, .. } = self.ast[expr].kind {
+            expr = receiver;
+        }
+        matches!(self.ast[expr].kind, Syntax::Name(_))
+    }
 }
 
 fn whole_number(text: &str) -> Option<i64> {
     let plain = if text.starts_with('_') { return None } else { text.replace('_', "") };
     match plain.split_at_checked(2) {
-        Some(("0x", digits)) => u64::from_str_radix(digits, 16).ok().map(u64::cast_signed),
-        Some(("0b", digits)) => u64::from_str_radix(digits, 2).ok().map(u64::cast_signed),
+        Some(("0x", digits)) => in_radix(digits, 16),
+        Some(("0b", digits)) => in_radix(digits, 2),
+        Some(("-0", digits)) if digits.starts_with(['x', 'b']) => whole_number(&plain[1..]).map(i64::wrapping_neg),
         _ => plain.parse().ok(),
     }
+}
+
+fn in_radix(digits: &str, radix: u32) -> Option<i64> {
+    u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+')).map(u64::cast_signed)
 }
 
 fn number(text: &str) -> Option<f64> {
     let fraction =
         || text.replace('_', "").parse().ok().filter(|number: &f64| number.is_finite() && !text.starts_with('_'));
     whole_number(text).map(|whole| whole as f64).or_else(fraction)
+}
+
+/// The lanes of `RRGGBB` or `RRGGBBAA`.
+fn hex_lanes(digits: &str) -> Option<Vec<Value>> {
+    let lane = |at| Some(Value::Float(f64::from(in_radix(digits.get(at..at + 2)?, 16)? as f32 / 255.0)));
+    (0..digits.len()).step_by(2).map(lane).collect()
 }
 
 /// A colour may leave out its alpha.
@@ -137,7 +174,10 @@ fn vector(text: &str, kind: VectorKind) -> Option<Value> {
         }
         _ => Some(Value::Float(f64::from(number(lane.trim())? as f32))),
     };
-    let mut lanes = text.split(',').map(lane).collect::<Option<Vec<_>>>()?;
+    let mut lanes = match text.strip_prefix('#') {
+        Some(digits) if kind == VectorKind::Color => hex_lanes(digits)?,
+        _ => text.split(',').map(lane).collect::<Option<Vec<_>>>()?,
+    };
     lanes.extend((kind == VectorKind::Color && lanes.len() == 3).then_some(Value::Float(1.0)));
     let count = match kind {
         VectorKind::Vec2 | VectorKind::IVec2 => 2,

@@ -38,6 +38,8 @@ macro_rules! tree {
             pub dialect: Dialect,
             /// The dependency or mod that it belongs to, once its imports have been followed.
             pub package: Option<Symbol>,
+            /// Whether its calls are written as commands.
+            pub has_commands: bool,
             /// In order, the strings that are the words of commands, each with whether it was in quotes.
             pub words: Vec<(ExprId, bool)>,
             /// The statements whose values a console shows.
