@@ -90,6 +90,11 @@ impl Heap {
         self.handed_out += bytes as u64;
     }
 
+    /// Takes all that has been allocated to be alive, as it is after a load, so that no cycle starts on its account.
+    pub fn presume_alive(&mut self) {
+        self.cycle.live += std::mem::take(&mut self.cycle.allocated);
+    }
+
     /// The write barrier: call it with a reference that an object or a table is about to lose.
     #[inline]
     pub fn before_dropping(&mut self, old: Option<Ref>) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use gambol_bytecode::migration::{Initial, Record, lost_closure_name};
 use gambol_bytecode::world::Role;
-use gambol_bytecode::{ClassId, ClassKind, Literal, PrefabId, Type, TypeId, Unit};
+use gambol_bytecode::{ClassId, ClassKind, Literal, PrefabId, Table, Type, TypeId, Unit};
 use rustc_hash::FxHashMap;
 
 use super::image::Spot;
@@ -20,7 +20,9 @@ pub(crate) struct Catalogue {
     pub routes: FxHashMap<String, usize>,
     /// Where among those routes each frame and closure is.
     pub spots: FxHashMap<ClassId, Spot>,
-    fields: FxHashMap<Record, Box<[FieldInfo]>>,
+    class_fields: Table<ClassId, Box<[FieldInfo]>>,
+    /// Those of structs and variants.
+    value_fields: FxHashMap<Record, Box<[FieldInfo]>>,
 }
 
 /// A field of a class, struct or variant.
@@ -64,7 +66,7 @@ impl Catalogue {
                 && unit.class_cells(lost) == [gambol_bytecode::Scalar::STRING];
             is_sound.then_some((id, lost))
         };
-        let mut records: Vec<_> = unit.classes.ids().map(Record::Class).collect();
+        let mut records = Vec::new();
         let mut structs = FxHashMap::default();
         for (id, ty) in unit.types.table().iter() {
             match ty {
@@ -76,11 +78,15 @@ impl Catalogue {
                 _ => {}
             }
         }
-        let mut fields: FxHashMap<_, _> = records.into_iter().map(|it| (it, describe_fields(unit, it))).collect();
+        let mut class_fields: Table<_, _> =
+            unit.classes.ids().map(|it| describe_fields(unit, Record::Class(it))).collect();
+        let mut value_fields: FxHashMap<_, _> = records.into_iter().map(|it| (it, describe_fields(unit, it))).collect();
         for default in &unit.migration.defaults {
-            if let Some(fields) = fields.get_mut(&default.record) {
-                fields[default.field as usize].initial = Some(default.value.clone());
-            }
+            let fields = match default.record {
+                Record::Class(class) => Some(&mut class_fields[class]),
+                other => value_fields.get_mut(&other),
+            };
+            fields.into_iter().for_each(|fields| fields[default.field as usize].initial = Some(default.value.clone()));
         }
         let named_prefabs = unit.prefabs.iter().filter(|(_, prefab)| !prefab.name.is_empty());
         let (mut routes, mut spots) = (FxHashMap::default(), FxHashMap::default());
@@ -95,7 +101,8 @@ impl Catalogue {
             prefabs: named_prefabs.map(|(id, prefab)| (prefab.name.clone(), id)).collect(),
             classes,
             structs,
-            fields,
+            class_fields,
+            value_fields,
         }
     }
 
@@ -106,7 +113,10 @@ impl Catalogue {
     }
 
     pub fn fields(&self, record: Record) -> &[FieldInfo] {
-        &self.fields[&record]
+        match record {
+            Record::Class(class) => &self.class_fields[class],
+            other => &self.value_fields[&other],
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use gambol_bytecode::migration::Initial;
 use gambol_bytecode::world::Role;
 use gambol_bytecode::{ClassId, FunctionId, Referent, Scalar, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 use super::Purpose;
 use super::catalogue::{FieldInfo, FieldKind};
@@ -20,7 +21,7 @@ use crate::heap::{Ref, copy_words};
 use crate::world::Part;
 
 /// The address and the type of each cell of a value.
-type Cells = Vec<(*mut u64, Scalar)>;
+type Cells = SmallVec<[(*mut u64, Scalar); 1]>;
 
 /// A first value that is known, but not written yet.
 struct Assignment {
@@ -60,7 +61,7 @@ impl Loader<'_> {
     pub(super) fn start_global(&mut self, start: FunctionId, scalars: &[Scalar], target: Target) -> Loading {
         let target = cells_at(target, scalars);
         self.write_blank(&target)?;
-        self.defaults.globals.push(Assignment { value: Value::Call(start, Vec::new()), target });
+        self.defaults.globals.push(Assignment { value: Value::Call(start, Cells::new()), target });
         Ok(())
     }
 
@@ -115,7 +116,7 @@ impl Loader<'_> {
             Some(Initial::Constant(literals)) => Value::Constant(literals),
             Some(Initial::Computed { function, inputs }) => {
                 let inputs = inputs.iter().map(|&input| self.value_cells(&fields[input as usize], record));
-                Value::Call(*function, inputs.collect::<Loading<Vec<_>>>()?.concat())
+                Value::Call(*function, inputs.collect::<Loading<Vec<_>>>()?.into_iter().flatten().collect())
             }
             None => return Err(self.misfit("is new, and has no default")),
         };
@@ -150,7 +151,7 @@ impl Loader<'_> {
     /// Makes sure that no reference among `cells` is missing.
     fn write_blank(&mut self, cells: &[(*mut u64, Scalar)]) -> Loading {
         let program = self.program;
-        let mut pending = cells.to_vec();
+        let mut pending = Cells::from_slice(cells);
         while let Some((address, scalar)) = pending.pop() {
             let Scalar::Ref(referent) = scalar else { continue };
             let object = match referent {
@@ -202,6 +203,7 @@ impl Loader<'_> {
     pub(super) fn run_defaults(&mut self) -> Loading {
         std::mem::take(&mut self.defaults.retuned).into_iter().try_for_each(|assignment| self.assign(assignment))?;
         let Defaults { globals, fields, blanks, .. } = std::mem::take(&mut self.defaults);
+        self.machine.heap.presume_alive();
         self.machine.heap.is_collector_stopped = !fields.is_empty();
         self.machine.held.extend(blanks.values().copied());
         let outcome =

@@ -15,6 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::defaults::Defaults;
 use super::error::{LoadError, Loading};
 use super::image::{Image, ObjectNumber, SavedShape, SavedType, TextNumber, TypeNumber};
+use super::memo::Memo;
 use super::plan::Planner;
 use super::values::Target;
 use super::wire::Reader;
@@ -39,8 +40,8 @@ pub(crate) struct Loader<'a> {
     pub(super) contents: Vec<&'a [u8]>,
     pub(super) objects: Vec<Option<Ref>>,
     texts: Vec<Option<Str>>,
-    /// The class that each saved class becomes where a given class is expected.
-    classes: FxHashMap<(u32, Option<ClassId>), ClassId>,
+    /// For each saved class, the class that it becomes where a given one is expected.
+    classes: Memo<Option<ClassId>, ClassId>,
     unfilled: VecDeque<(ObjectNumber, Ref, Place)>,
     /// Maps are indexed last, since a key is hashed through the objects that it holds.
     pub(super) unindexed: Vec<(Map, usize, Place)>,
@@ -58,7 +59,7 @@ impl<'a> Loader<'a> {
             restarted: FxHashSet::default(),
             objects: vec![None; contents.len()],
             texts: vec![None; image.texts.len()],
-            classes: FxHashMap::default(),
+            classes: Memo::new(image),
             unfilled: VecDeque::new(),
             unindexed: Vec::new(),
             variants: Vec::new(),
@@ -156,12 +157,9 @@ impl<'a> Loader<'a> {
         if let Some(object) = self.built(number).filter(|object| fits(object.class())) {
             return Ok(object);
         }
-        let class = match self.classes.get(&(saved, expected)) {
-            Some(&known) => known,
-            None => {
-                let class = self.choose_class(saved, expected)?;
-                *self.classes.entry((saved, expected)).or_insert(class)
-            }
+        let class = match self.classes.get(saved, expected) {
+            Some(known) => known,
+            None => self.choose_class(saved, expected).map(|class| self.classes.insert(saved, expected, class))?,
         };
         let lost = expected.and_then(|expected| program.catalogue().lost_closures.get(&expected));
         if lost == Some(&class) && self.planner.successor(saved) != Some(class) {

@@ -20,6 +20,7 @@ mod file;
 mod host;
 pub(crate) mod image;
 mod loader;
+mod memo;
 mod order;
 mod plan;
 mod renames;

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::boxes::Reboxing;
 use super::catalogue::{FieldInfo, FieldKind};
 use super::image::{Image, SavedRecord, SavedType, TypeNumber};
+use super::memo::Memo;
 use super::renames::{Renames, without_arguments};
 use super::routes::Destinations;
 use crate::link::Program;
@@ -73,7 +74,7 @@ pub(super) struct Planner<'a> {
     program: &'static Program,
     pub renames: Renames<'a>,
     conversions: FxHashMap<(TypeNumber, TypeId), Rc<Conversion>>,
-    classes: FxHashMap<(u32, ClassId), Rc<RecordPlan>>,
+    classes: Memo<ClassId, Rc<RecordPlan>>,
     /// The new form of the name of each saved class.
     pub class_names: Vec<String>,
     destinations: Destinations,
@@ -89,7 +90,7 @@ impl<'a> Planner<'a> {
             saved_classes: image.classes.iter().map(|class| &*class.record.name).zip(0..).collect(),
             destinations: Destinations::new(image, program, &renames),
             conversions: FxHashMap::default(),
-            classes: FxHashMap::default(),
+            classes: Memo::new(image),
             code_matches: FxHashMap::default(),
             image,
             program,
@@ -119,13 +120,13 @@ impl<'a> Planner<'a> {
     }
 
     pub fn class(&mut self, saved: u32, class: ClassId) -> Rc<RecordPlan> {
-        if let Some(known) = self.classes.get(&(saved, class)) {
-            return known.clone();
+        if let Some(known) = self.classes.get(saved, class) {
+            return known;
         }
         let unit = self.unit();
         let owners: Vec<&str> = unit.lineage(class).map(|owner| &*unit.classes[owner].name).collect();
         let plan = self.record(&self.image.classes[saved as usize].record, Record::Class(class), owners[0], &owners);
-        self.classes.entry((saved, class)).or_insert(Rc::new(plan)).clone()
+        self.classes.insert(saved, class, Rc::new(plan))
     }
 
     pub fn conversion(&mut self, from: TypeNumber, to: TypeId) -> Rc<Conversion> {

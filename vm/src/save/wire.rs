@@ -42,7 +42,7 @@ pub(super) struct Reader<'a>(pub &'a [u8]);
 
 impl Reader<'_> {
     pub fn bytes<const N: usize>(&mut self) -> Loading<[u8; N]> {
-        let (taken, rest) = self.0.split_first_chunk().ok_or(CUT_SHORT)?;
+        let Some((taken, rest)) = self.0.split_first_chunk() else { return Err(CUT_SHORT) };
         self.0 = rest;
         Ok(*taken)
     }

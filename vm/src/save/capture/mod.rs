@@ -8,7 +8,7 @@ mod values;
 
 use gambol_bytecode::migration::Record;
 use gambol_bytecode::world::Role;
-use gambol_bytecode::{ClassId, Id, Literal, Type, TypeId};
+use gambol_bytecode::{ClassId, Id, Literal, Table, Type, TypeId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -41,7 +41,7 @@ pub(crate) struct Capture<'m> {
     type_numbers: FxHashMap<TypeId, TypeNumber>,
     /// Collection types that have a number, but no description yet.
     open_collections: Vec<TypeId>,
-    class_numbers: FxHashMap<ClassId, u32>,
+    class_numbers: Table<ClassId, Option<u32>>,
     /// From positions in the unit to those in the image.
     route_numbers: FxHashMap<u32, u32>,
     text_numbers: FxHashMap<&'m str, TextNumber>,
@@ -61,7 +61,7 @@ impl Machine {
             writer: Writer::default(),
             type_numbers: FxHashMap::default(),
             open_collections: Vec::new(),
-            class_numbers: FxHashMap::default(),
+            class_numbers: self.program.unit().classes.ids().map(|_| None).collect(),
             route_numbers: FxHashMap::default(),
             text_numbers: FxHashMap::default(),
             object_numbers: FxHashMap::default(),
@@ -152,12 +152,12 @@ impl<'m> Capture<'m> {
                 None => self.write_field(field, cells, 0),
             }
         }
-        SavedShape::Instance(self.class_numbers.get(&class).copied().unwrap_or_else(|| {
+        SavedShape::Instance(self.class_numbers[class].unwrap_or_else(|| {
             let record = self.describe_record(&program.unit().classes[class].name, record, 0);
             let signature = program.catalogue().signature(program.unit(), class).map(str::to_owned);
             let spot = self.spot(class);
             self.image.classes.push(SavedClass { record, is_part: part.is_some(), signature, spot });
-            *self.class_numbers.entry(class).or_insert(self.image.classes.len() as u32 - 1)
+            *self.class_numbers[class].insert(self.image.classes.len() as u32 - 1)
         }))
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use gambol_bytecode::ClassId;
 use gambol_bytecode::world::Role;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use crate::heap::Str;
 use crate::machine::Machine;
@@ -24,7 +25,7 @@ pub(super) struct SavedEntity {
     /// It decides how much fuel a `send` takes.
     may_have_listeners: bool,
     /// In the order added.
-    parts: Vec<(ObjectNumber, Progress)>,
+    parts: SmallVec<[(ObjectNumber, Progress); 4]>,
 }
 
 /// Which of its first hooks a part has had.
@@ -136,7 +137,7 @@ impl Loader<'_> {
         if saved.parts.len() > self.image.classes.len() {
             return Err(UNSOUND);
         }
-        let mut classes = Vec::new();
+        let mut classes = SmallVec::<[ClassId; 8]>::new();
         for &(number, _) in &saved.parts {
             if !self.class_name(self.saved_class(number)?).starts_with("#shared ") {
                 let class = self.instance(number, None)?.class();
@@ -176,7 +177,7 @@ impl Loader<'_> {
         let mut declared = fields.filter_map(|field| unit.slot_of(field.ty)).map(|(class, _)| class);
         let is_wanted =
             |&class: &ClassId| matches!(&unit.classes[class].role, Role::Slot { name } if wanted == Some(name));
-        Ok(declared.find(is_wanted).or(self.program.catalogue().classes.get(saved).copied()))
+        Ok(declared.find(is_wanted).or_else(|| self.program.catalogue().classes.get(saved).copied()))
     }
 
     /// The slot of `class` on the entity of `component`, and whether it had to be made.

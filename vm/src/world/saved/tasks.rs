@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use gambol_bytecode::{ClassId, ImportId, Type, TypeId};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Unfinished;
@@ -121,7 +121,7 @@ impl Loader<'_> {
         self.machine.world.tasks = table;
 
         let (mut unfinished, mut dropped) = (Unfinished::default(), BTreeMap::<String, usize>::new());
-        let (mut frames_seen, mut first, mut waiting) = (FxHashSet::default(), 0, Vec::new());
+        let (mut frames_seen, mut first, mut waiting) = (vec![false; self.image.objects.len()], 0, Vec::new());
         for tree in saved.tasks.chunk_by(|_, next| matches!(next.place, TaskPlace::Branch(..))) {
             let places = &places[first..first + tree.len()];
             if let Some(why) = self.obstacle(tree, &mut frames_seen)? {
@@ -156,11 +156,11 @@ impl Loader<'_> {
     }
 
     /// Why a task with its branches cannot go on, if it cannot.
-    fn obstacle(&mut self, tree: &[SavedTask], frames_seen: &mut FxHashSet<ObjectNumber>) -> Loading<Option<String>> {
+    fn obstacle(&mut self, tree: &[SavedTask], frames_seen: &mut [bool]) -> Loading<Option<String>> {
         for task in tree {
             let mut next = Some(task.frame);
             while let Some(frame) = next {
-                if !frames_seen.insert(frame) {
+                if frames_seen.get_mut(frame as usize).is_none_or(|is_seen| std::mem::replace(is_seen, true)) {
                     return Err(UNSOUND);
                 }
                 if let Some(problem) = self.frame_problem(frame)? {
