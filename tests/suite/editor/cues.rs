@@ -37,7 +37,7 @@ fn diagnostics_and_highlights_follow_each_edit() {
     let (view, place) = fixture.at_cursor();
     let highlights = view.highlights(view.whole(place.file));
     let names: Vec<_> = highlights.iter().map(|it| view.sources().text(it.span)).collect();
-    assert_eq!(names, ["say", "hero", "say"]);
+    assert_eq!(names, ["say", "hero", "Cross", "say"]);
 }
 
 #[test]

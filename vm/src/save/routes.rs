@@ -67,12 +67,13 @@ fn pair_edited(old: &[&Landmark], new: &[&Landmark]) -> Vec<Option<usize>> {
     if old.len().saturating_mul(new.len()) > MOST_PAIRS {
         return twins;
     }
-    // When `wait(1)` and `wait(2)` are tuned to `wait(2)` and `wait(3)`, the twin is not the best match.
-    let is_best = |was: &Landmark, twin: usize| {
-        let best = score(was, new[twin]);
-        new.iter().enumerate().all(|(other, is)| other == twin || score(was, is) < best)
+    // When `wait(1)` and `wait(2)` are tuned to `wait(2)` and `wait(3)`, each of the twins has a better match.
+    let is_chance = |was: &Landmark, twin: &Landmark| {
+        let own = score(was, twin);
+        new.iter().any(|other| score(was, other) > own) && old.iter().any(|other| score(other, twin) > own)
     };
-    let certain: Vec<_> = old.iter().zip(&twins).map(|(was, twin)| twin.filter(|&twin| is_best(was, twin))).collect();
+    let certain: Vec<_> =
+        old.iter().zip(&twins).map(|(was, twin)| twin.filter(|&twin| !is_chance(was, new[twin]))).collect();
     let mut is_taken = vec![false; new.len()];
     certain.iter().flatten().for_each(|&twin| is_taken[twin] = true);
     let mut partners = best_in_order(old.len(), new.len(), |was, is| {
