@@ -75,6 +75,12 @@ impl Host {
         self.listen(listener)
     }
 
+    /// Has every listener hear only what scripts send. An engine that passes messages both ways would else get an echo.
+    pub fn ignore_own_messages(&mut self) -> &mut Self {
+        self.bindings.ignores_own_messages = true;
+        self
+    }
+
     #[track_caller]
     fn listen(&mut self, listener: HostFunction) -> &mut Self {
         item::assert_gives_nothing(&listener, "a listener");

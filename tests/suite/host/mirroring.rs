@@ -54,6 +54,36 @@ fn the_host_adds_several_components_or_none() {
 }
 
 #[test]
+fn an_entity_keeps_its_own_component_in_place_of_a_prefabs() {
+    let source = format!("{BODIES}\nprefab Heavy {{ Body(mass: 100); Hidden() }}");
+    each_way(&Host::new(), &source, |rig| {
+        let entity = rig.world.spawn(Spawn::new().with("Body")).unwrap();
+        let named_again = rig.world.add_all(entity, Spawn::prefab("Heavy").with("Body")).unwrap_err();
+        assert!(named_again.to_string().contains("only one `Body`"));
+        rig.world.add_all(entity, "Heavy").unwrap();
+        assert_eq!(rig.world.components(entity).len(), 2);
+        assert_eq!(rig.world.get::<i64>(entity, "Body.mass"), Ok(5));
+    });
+}
+
+#[test]
+fn a_host_can_hear_the_replies_to_its_messages_without_their_echo() {
+    #[derive(gambol::Value)]
+    struct Ping(i64);
+    let source = "message Ping(left: int)
+        component Wall { on Ping(ping) { if ping.left == 2 { entity.send(Ping(1)); broadcast(Ping(0)) } } }";
+    let mut host = Host::new();
+    host.ignore_own_messages()
+        .on_send(|heard: &mut Vec<i64>, _: Entity, ping: Ping| heard.push(ping.0))
+        .on_broadcast(|heard: &mut Vec<i64>, ping: Ping| heard.push(ping.0));
+    each_way(&host, source, |rig| {
+        let (mut heard, wall) = (Vec::<i64>::new(), rig.world.spawn(Spawn::new().with("Wall")).unwrap());
+        lend(&mut heard, || rig.world.send(wall, Ping(2)).and_then(|()| rig.world.broadcast(Ping(2)))).unwrap();
+        assert_eq!(heard, [1, 0, 1, 0]);
+    });
+}
+
+#[test]
 fn the_host_sets_parents_switches_and_the_fixed_step() {
     each_way(&Host::new(), BODIES, |rig| {
         let (parent, child) = (rig.world.spawn(Spawn::new()).unwrap(), rig.world.spawn(Spawn::new()).unwrap());

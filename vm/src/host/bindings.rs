@@ -33,6 +33,8 @@ pub struct Bindings {
     pub classes: BTreeMap<String, HostClass>,
     /// What hears of messages. Each takes the message, after the entity unless it hears of broadcasts.
     pub listeners: Vec<HostFunction>,
+    /// Whether the listeners are spared the messages that the host itself sends.
+    pub ignores_own_messages: bool,
     /// What hears of changes to entities. Each takes the entity.
     pub watchers: Vec<(EntityChange, HostFunction)>,
     /// The modules that each package may import. A mod that is not listed may import none, and a dependency all.
@@ -76,6 +78,7 @@ pub(crate) struct Linked {
     pub cancellations: FxHashMap<ImportId, LinkedFunction>,
     /// By the message, and whether it is sent to an entity.
     pub listeners: FxHashMap<(TypeId, bool), Vec<LinkedFunction>>,
+    pub ignores_own_messages: bool,
     pub watchers: Vec<(EntityChange, LinkedFunction)>,
     /// For each of the unit's exports, the form of its arguments.
     pub export_arguments: Vec<TypeId>,
@@ -102,6 +105,7 @@ impl Linked {
             components: FxHashMap::default(),
             cancellations: FxHashMap::default(),
             listeners: FxHashMap::default(),
+            ignores_own_messages: bindings.ignores_own_messages,
             identity: Arc::default(),
             directory: OnceLock::new(),
         };

@@ -108,7 +108,7 @@ impl Context {
     }
 
     /// Adds a prefab's components and others as a spawn would: all or none, and in any order of `require`. The entity
-    /// keeps its own name and parent.
+    /// keeps its own name and parent, and each component that it has in place of the prefab's of that class.
     pub fn add_all<'a>(&mut self, entity: Entity, spawn: impl Into<Spawn<'a>>) -> Result<(), Error> {
         let Spawn { prefab, components, .. } = spawn.into();
         self.machine_mut().enter(|machine| {
@@ -157,8 +157,19 @@ impl Machine {
                 self.give_argument(drafts.all[position], component.class, field, shape, write)?;
             }
         }
-        drafts.all.iter().try_for_each(|&draft| self.build_draft(draft, parts))?;
+        for (position, &draft) in drafts.all.iter().enumerate() {
+            let is_named = drafts.of_entry.contains(&position);
+            if is_named || !joining.is_some_and(|entity| self.has_built(entity, draft)) {
+                self.build_draft(draft, parts)?;
+            }
+        }
         Ok(Some(parts))
+    }
+
+    /// Whether an entity has a component of the class that `draft` is for.
+    fn has_built(&self, entity: Entity, draft: Ref) -> bool {
+        let mut present = self.parts_on(entity.id()).filter_map(|part| self.program.roles.component(part.class()));
+        present.any(|info| info.draft == Some(draft.class()))
     }
 
     fn give_argument(

@@ -159,10 +159,7 @@ impl Machine {
         // SAFETY: as the caller says, and `held` keeps the references alive.
         let sent = self.holding(|machine| unsafe {
             machine.held.extend(references_in(words.as_ptr(), &layout.references));
-            match recipient {
-                Some(id) => machine.send(id, ty, words),
-                None => machine.broadcast(ty, words),
-            }
+            machine.send_for_host(recipient, ty, words)
         });
         if sent.is_err() {
             // No script made this call, so its fault has to be reported here.

@@ -68,12 +68,13 @@ struct Message<'a> {
     ty: TypeId,
     words: &'a [u64],
     receptions: &'a Receptions,
+    host_hears: bool,
 }
 
 impl<'a> Message<'a> {
     #[inline]
     fn new(program: &'a Program, ty: TypeId, words: &'a [u64]) -> Self {
-        Self { ty, words, receptions: program.roles.receptions(program.unit(), ty) }
+        Self { ty, words, receptions: program.roles.receptions(program.unit(), ty), host_hears: true }
     }
 }
 
@@ -117,7 +118,22 @@ impl Machine {
     /// # Safety
     /// `words` are a value of type `ty`, whose references the collector can see.
     pub(crate) unsafe fn broadcast(&mut self, ty: TypeId, words: &[u64]) -> Outcome {
-        let (program, world, message) = (self.program, &mut self.world, Message::new(self.program, ty, words));
+        self.send_to_all(Message::new(self.program, ty, words))
+    }
+
+    /// Sends a message of the host, or broadcasts it.
+    ///
+    /// # Safety
+    /// `words` are a value of type `ty`, whose references the collector can see.
+    pub(super) unsafe fn send_for_host(&mut self, to: Option<EntityId>, ty: TypeId, words: &[u64]) -> Outcome {
+        let host_hears = !self.program.host.ignores_own_messages;
+        let message = Message { host_hears, ..Message::new(self.program, ty, words) };
+        let Some(id) = to else { return self.send_to_all(message) };
+        self.living(id).map_or(Ok(()), |entity| self.send_to_parts(id, entity, message))
+    }
+
+    fn send_to_all(&mut self, message: Message) -> Outcome {
+        let (program, world, ty) = (self.program, &mut self.world, message.ty);
         let audience = world.post.audiences.entry(ty).or_insert_with(|| {
             let classes = program.roles.update_order.iter().filter_map(|&class| program.roles.component(class));
             classes.filter(|info| may_take(program, info, message)).map(|info| info.rank).collect()
@@ -147,7 +163,7 @@ impl Machine {
             for ticket in listeners {
                 if consumed { machine.break_promise(ticket, event) } else { machine.wake(ticket, boxed) }
             }
-            if !consumed {
+            if !consumed && message.host_hears {
                 // SAFETY: a message in flight is well typed, and the collector can see it.
                 unsafe { machine.tell_host(to, message.ty, message.words) };
             }
