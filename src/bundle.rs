@@ -23,6 +23,8 @@ pub enum BundleError {
     Write(io::Error),
     /// The bytes are not a bundle of this version.
     Format(bundle::BundleError),
+    /// The running program was written with a bundle at its end, and has lost it.
+    Detached,
     /// The bytecode breaks a rule.
     Invalid(VerifyError),
 }
@@ -59,6 +61,11 @@ impl Bundle {
         Ok(Self { unit: verify(unit).map_err(BundleError::Invalid)? })
     }
 
+    /// The path of each module of the program, the host's included and the library's left out.
+    pub fn modules(&self) -> impl Iterator<Item = &str> {
+        self.unit.migration.modules.iter().map(String::as_str)
+    }
+
     /// The components, messages and prefabs, for editors.
     pub fn outline(&self) -> Outline {
         Outline::of(&self.unit)
@@ -82,6 +89,9 @@ impl fmt::Display for BundleError {
             Self::Read(error) => write!(formatter, "cannot read the bundle: {}", files::reason(error)),
             Self::Write(error) => write!(formatter, "cannot write the bundle: {}", files::reason(error)),
             Self::Format(error) => error.fmt(formatter),
+            Self::Detached => {
+                formatter.write_str("this program is damaged: its end, which holds the game, is cut off or changed")
+            }
             Self::Invalid(error) => error.fmt(formatter),
         }
     }

@@ -23,8 +23,16 @@ fn an_executable_runs_alone_with_the_flags_of_run() {
     let mut bytes = fs::read(project.path(&name)).unwrap();
     let in_the_bundle = bytes.len() - 20;
     bytes[in_the_bundle] ^= 1;
-    fs::write(project.path(&name), bytes).unwrap();
+    fs::write(project.path(&name), &bytes).unwrap();
     start(&project, "").ends(1, &["the bundle is damaged"]);
+
+    if cfg!(not(target_os = "macos")) {
+        let runner = fs::metadata(env!("CARGO_BIN_EXE_gambol")).unwrap().len();
+        for length in [bytes.len() as u64 - 1, runner + 3, runner] {
+            fs::File::options().write(true).open(project.path(&name)).unwrap().set_len(length).unwrap();
+            start(&project, "--frames 1").ends(1, &["this program is damaged"]);
+        }
+    }
 }
 
 #[test]
