@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use gambol::{Backend, CompileOptions, Settings};
+use gambol::{Backend, Bundle, CompileOptions, LinkError, Program, Settings};
 
 /// Gambol, a statically typed scripting language for games.
 #[derive(Parser)]
@@ -32,6 +32,10 @@ pub enum Command {
     Lsp(Lsp),
     /// Open a prompt into a live world
     Console(Prompt),
+    /// Play a game in a window, and reload it whenever it is saved
+    Play(Play),
+    /// Start a small game in a new folder
+    New(New),
     /// List components, exported fields, messages and prefabs
     Inspect(Inspect),
 }
@@ -65,6 +69,34 @@ pub struct Run {
     pub world: WorldFlags,
     #[command(flatten)]
     pub compiler: CompilerFlags,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// A `.gam` file, a package folder or a `.gamb` bundle [default: the package around the current folder]
+    pub path: Option<PathBuf>,
+    /// End after this many steps [default: when the window is closed]
+    #[arg(long, value_name = "N")]
+    pub frames: Option<u64>,
+    /// Write a picture of the last frame
+    #[arg(long, value_name = "FILE.png", requires = "frames", value_parser = picture_path)]
+    pub screenshot: Option<PathBuf>,
+    /// Spawn the entities of this scene before `main` runs
+    #[arg(long, value_name = "FILE.json")]
+    pub scene: Option<PathBuf>,
+    /// Start from a save, in place of the globals, the scene and `main`, and count `--frames` from there
+    #[arg(long, value_name = "FILE")]
+    pub load: Option<PathBuf>,
+    #[command(flatten)]
+    pub world: WorldFlags,
+    #[command(flatten)]
+    pub compiler: CompilerFlags,
+}
+
+#[derive(Args)]
+pub struct New {
+    /// The folder to make, which also names the game
+    pub name: PathBuf,
 }
 
 #[derive(Args)]
@@ -169,7 +201,7 @@ impl CompilerFlags {
 }
 
 /// The flags of every command that runs scripts.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct WorldFlags {
     /// What runs the bytecode
     #[arg(long, value_enum, default_value_t)]
@@ -189,12 +221,14 @@ pub struct WorldFlags {
 }
 
 impl WorldFlags {
-    pub fn backend(&self) -> Backend {
-        match self.backend {
+    /// Links `bundle` with the `play` modules, for worlds with these flags.
+    pub fn link(&self, bundle: Bundle) -> Result<Program, LinkError> {
+        let backend = match self.backend {
             BackendName::Auto => Backend::Auto,
             BackendName::Jit => Backend::Jit,
             BackendName::Interp => Backend::Interpreter,
-        }
+        };
+        gambol_play::host().link(bundle, backend, &self.settings())
     }
 
     pub fn settings(&self) -> Settings {
@@ -256,6 +290,11 @@ fn bundle_path(text: &str) -> Result<PathBuf, &'static str> {
     let is_source = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gam"))
         || path.ends_with("gambol.toml");
     if is_source { Err("that names a source file; a bundle's name ends in `.gamb`") } else { Ok(path) }
+}
+
+fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
+    let is_picture = text.to_ascii_lowercase().ends_with(".png");
+    if is_picture { Ok(text.into()) } else { Err("a screenshot's name ends in `.png`") }
 }
 
 fn save_path(text: &str) -> Result<PathBuf, &'static str> {

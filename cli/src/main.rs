@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod source;
 mod standalone;
 mod watch;
 
@@ -40,6 +41,8 @@ fn main() {
         Command::Fmt(arguments) => commands::format(&arguments),
         Command::Lsp(_) => commands::lsp(),
         Command::Console(arguments) => commands::prompt(&arguments),
+        Command::Play(arguments) => commands::play(arguments),
+        Command::New(arguments) => commands::new(&arguments),
         Command::Inspect(arguments) => commands::inspect(&arguments),
     };
     outcome.err().unwrap_or(Status::Success).exit()

@@ -1,7 +1,8 @@
-//! The library's source as files, since an editor can go to a definition only in one.
+//! The source of the library and of the `play` modules as files, since an editor can go to a definition only in one.
 //!
 //! The source is part of the binary. A file is written to the user's cache when something first points into it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -11,8 +12,16 @@ use gambol_stdlib::MODULES;
 
 use crate::places::shown;
 
-/// What the paths of the library's files start with in the compiler.
-const PREFIX: &str = "<library>/";
+/// What the paths of these files start with in the compiler.
+const PREFIXES: [&str; 2] = ["<library>/", "<host>/"];
+
+/// The text of each by its path in the compiler.
+static SOURCES: LazyLock<BTreeMap<String, String>> = LazyLock::new(|| {
+    let path = |prefix: &str, module: &str| format!("{prefix}{}.gam", module.replace('.', "/"));
+    let [library, host] = PREFIXES;
+    let play = gambol_play::host().declarations().into_iter().map(|(module, text)| (path(host, &module), text));
+    MODULES.iter().map(|&(module, text)| (path(library, module), text.to_owned())).chain(play).collect()
+});
 
 /// It is named after the contents, so that two versions of Gambol never share a file.
 static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -20,24 +29,23 @@ static FOLDER: LazyLock<PathBuf> = LazyLock::new(|| {
     let cache = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
     let cache = cache.or_else(|| Some(variable("HOME")?.join(".cache"))).unwrap_or_else(std::env::temp_dir);
     let mut hasher = DefaultHasher::new();
-    MODULES.hash(&mut hasher);
+    SOURCES.hash(&mut hasher);
     cache.join("gambol").join(format!("library-{:016x}", hasher.finish()))
 });
 
 pub fn is_source_path(path: &str) -> bool {
-    path.starts_with(PREFIX)
+    PREFIXES.iter().any(|prefix| path.starts_with(prefix))
 }
 
-/// The compiler's path for `file`, if that is one of the library's.
+/// The compiler's path for `file`, if that is one of these.
 pub fn source_path(file: &Path) -> Option<String> {
-    Some(format!("{PREFIX}{}", shown(file.strip_prefix(&*FOLDER).ok()?)))
+    let relative = shown(file.strip_prefix(&*FOLDER).ok()?);
+    PREFIXES.iter().map(|prefix| format!("{prefix}{relative}")).find(|path| SOURCES.contains_key(path))
 }
 
-/// The file that holds the library's source at `path`, unless it cannot be written.
+/// The file that holds the source at `path`, unless it cannot be written.
 pub fn file(path: &str) -> Option<PathBuf> {
-    let relative = path.strip_prefix(PREFIX)?;
-    let module = relative.strip_suffix(".gam")?.replace('/', ".");
-    let (file, (_, text)) = (FOLDER.join(relative), MODULES.iter().find(|(name, _)| *name == module)?);
+    let (text, file) = (SOURCES.get(path)?, FOLDER.join(path.split_once('/')?.1));
     if fs::read(&file).ok().as_deref() != Some(text.as_bytes()) {
         fs::create_dir_all(file.parent()?).and_then(|()| fs::write(&file, text)).ok()?;
     }

@@ -108,7 +108,7 @@ impl Project {
         self.stamps = stamps;
         has_changed
             || matches!(root, Root::Package(folder) if {
-                let listing = Package::open(folder).map(|package| package.known(&[])).ok();
+                let listing = open(folder).map(|package| package.known(&[])).ok();
                 listing != self.refusal.is_none().then(|| self.files.package.known(&[]))
             })
     }
@@ -143,7 +143,7 @@ struct Files {
 
 impl Files {
     fn find(root: &Root, documents: &BTreeMap<String, Document>) -> (Self, Option<Report>) {
-        let (package, refusal) = match (Package::open(root.path()), root) {
+        let (package, refusal) = match (open(root.path()), root) {
             (Ok(package), _) => (package, None),
             (Err(report), Root::Package(folder))
                 if report.sources.files().iter().all(|it| it.path() != shown(folder)) =>
@@ -151,7 +151,7 @@ impl Files {
                 (Package::default(), Some(report))
             }
             // The only files are buffers.
-            (Err(_), _) => (Package::default(), None),
+            (Err(_), _) => (gambol_play::offer_to(Package::default()), None),
         };
         let own = documents.iter().filter(|(path, document)| document.root == *root && !library::is_source_path(path));
         let mut paths: Vec<_> = own.map(|(path, _)| PathBuf::from(path)).collect();
@@ -173,6 +173,11 @@ impl Files {
         let extra = extra.collect();
         (Self { package, extra, buffers: BTreeMap::new() }, refusal)
     }
+}
+
+/// Opens a package as the commands do.
+fn open(path: &Path) -> Result<Package, Report> {
+    Package::open(path).map(gambol_play::offer_to)
 }
 
 /// The scripts next to `file` that import it. A rename has to reach them.

@@ -31,6 +31,8 @@ const ENTRY_MODULE: &str = "main";
 #[derive(Clone, Debug, Default)]
 pub struct Package {
     files: BTreeMap<String, File>,
+    /// The folder that it was opened from, unless its files are in memory.
+    root: Option<PathBuf>,
     entry: Option<String>,
     /// Whether the program is only the entry and what that imports, and not every file of the package.
     follows_entry: bool,
@@ -56,6 +58,8 @@ struct File {
 enum Owner {
     Package,
     Host,
+    /// A module of the default host, which is part of the program only if it is imported.
+    DefaultHost,
     Dependency,
     Mod,
     Console,
@@ -97,6 +101,12 @@ impl Package {
     /// Whether there is a file in which to look for `main`. A package without one is a library.
     pub fn has_entry(&self) -> bool {
         self.entry.is_some()
+    }
+
+    /// The folder that the paths of its modules start from, where a game would look for its assets. A package of files
+    /// in memory has none.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref().map(folder::or_current)
     }
 
     /// Finds every error and warning.
@@ -145,7 +155,7 @@ impl Modules for Package {
         let is_root = |&(name, file): &(&String, &File)| match file.owner {
             Owner::Mod | Owner::Console => true,
             _ if self.follows_entry => Some(name) == self.entry.as_ref(),
-            owner => owner != Owner::Dependency,
+            owner => matches!(owner, Owner::Package | Owner::Host),
         };
         self.files.iter().filter(is_root).map(|(name, _)| name.clone()).collect()
     }
@@ -166,7 +176,7 @@ impl Modules for Package {
         let first_segment = imported.split('.').next()?;
         let is_own = owner(&format!("{package}.{imported}")).is_some();
         let is_foreign = is_mod
-            || owner(imported) == Some(Owner::Host)
+            || matches!(owner(imported), Some(Owner::Host | Owner::DefaultHost))
             || self.dependencies[package].iter().any(|name| name == first_segment);
         (is_own || !is_foreign).then_some(package)
     }

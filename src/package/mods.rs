@@ -16,15 +16,30 @@ impl Package {
     /// Adds the declarations of each module of `host` for which the package has no file, and has the compiler refuse
     /// what the host has not [granted](Host::grant).
     pub fn with_host(mut self, host: &Host) -> Self {
+        self.declare(host, Owner::Host);
+        self.grants = host.bindings.grants.clone();
+        self
+    }
+
+    /// Lets the package import the modules of `host`, unless it has a host already, from its `gambol.toml` or from
+    /// [`with_host`](Self::with_host). Only those that it does import become part of the program.
+    ///
+    /// This suits a tool that opens any package, and has an API for those that are written for no engine.
+    pub fn with_default_host(mut self, host: &Host) -> Self {
+        if self.files.values().all(|file| file.owner != Owner::Host) {
+            self.declare(host, Owner::DefaultHost);
+        }
+        self
+    }
+
+    fn declare(&mut self, host: &Host, owner: Owner) {
         for (module, source) in host.declarations() {
             let is_loose = self.loose_folder.as_ref().is_some_and(|root| folder::search(root, &module).is_ok());
             if !is_loose && self.files.get(&module).is_none_or(|file| file.owner == Owner::Mod) {
                 let path = format!("<host>/{}.{}", module.replace('.', "/"), folder::EXTENSION).into();
-                self.files.insert(module, File { path, owner: Owner::Host, contents: Some(source.into()) });
+                self.files.insert(module, File { path, owner, contents: Some(source.into()) });
             }
         }
-        self.grants = host.bindings.grants.clone();
-        self
     }
 
     /// Adds every `.gam` file under `root` as the mod `name`, so that its `main.gam` is the module `name.main`.
@@ -98,7 +113,7 @@ impl Package {
         let is_mod = match self.files.get(module)?.owner {
             Owner::Mod => true,
             Owner::Dependency => false,
-            Owner::Package | Owner::Host | Owner::Console => return None,
+            Owner::Package | Owner::Host | Owner::DefaultHost | Owner::Console => return None,
         };
         let package = module.split('.').next()?;
         let grants = self.grants.get(package).map(Vec::as_slice).or(is_mod.then_some(&[]));

@@ -82,6 +82,7 @@ impl Opener<'_> {
 
     fn whole_folder(&mut self, root: &Path) {
         self.add_package(root, None);
+        self.package.root = matches!(self.store, Store::Disk).then(|| root.to_owned());
         self.package.choose_main_as_entry();
         if !self.report.has_errors() && self.package.files.values().all(|file| file.owner == Owner::Dependency) {
             self.refuse(root, "there is no `.gam` file in this folder, or under it".to_owned());
@@ -91,7 +92,9 @@ impl Opener<'_> {
     fn single_file(&mut self, path: &Path, parent: &Path) {
         let name = Path::new(path.file_name().unwrap_or_default());
         let canonical = |folder: &Path| folder::or_current(folder).canonicalize().unwrap_or_default();
-        let module = match root_above(parent) {
+        let root = root_above(parent);
+        self.package.root = Some(root.as_deref().unwrap_or(parent).to_owned());
+        let module = match root {
             Some(root) => {
                 self.add_package(&root, None);
                 let within_root = canonical(parent).strip_prefix(canonical(&root)).map(|folder| folder.join(name));

@@ -1,21 +1,25 @@
 //! The commands. Each reports its own trouble, and gives the status to end with unless all went well.
 
 mod format;
+mod new;
+mod play;
 mod profile;
 mod prompt;
 mod run;
 mod test;
 
 use std::fmt::Display;
-use std::path::Path;
 
-use gambol::{Backend, Bundle, CompileOptions, Format, Package, Program, Report, Settings};
+use gambol::{Backend, Format, Report, Settings};
 
 pub use self::format::format;
+pub use self::new::new;
+pub use self::play::{play, play_alone};
 pub use self::prompt::prompt;
-pub use self::run::{run, run_bundle, warn_of};
+pub use self::run::{run, run_version, warn_of};
 pub use self::test::test;
 use crate::arguments::{Build, Check, FormatName, Inspect};
+use crate::source::{Source, open};
 use crate::{Status, console};
 
 pub fn check(arguments: &Check) -> Result<(), Status> {
@@ -38,7 +42,7 @@ pub fn build(arguments: &Build) -> Result<(), Status> {
             return Err(refuse("this package has no `main.gam`, so it cannot be a program"));
         }
         // The program will be this very binary, so what does not link here would not run there.
-        Program::link(bundle.clone(), Backend::Interpreter, &Settings::default()).map_err(refuse)?;
+        gambol_play::host().link(bundle.clone(), Backend::Interpreter, &Settings::default()).map_err(refuse)?;
         bundle.write_executable(std::env::current_exe().map_err(refuse)?, &arguments.output)
     } else {
         bundle.write(&arguments.output)
@@ -47,11 +51,7 @@ pub fn build(arguments: &Build) -> Result<(), Status> {
 }
 
 pub fn inspect(arguments: &Inspect) -> Result<(), Status> {
-    let path = arguments.path.as_deref();
-    let bundle = match as_bundle(path) {
-        Some(bundle) => bundle?,
-        None => compile(&open(path).map_err(reject)?, arguments.compiler.options())?,
-    };
+    let bundle = Source::new(&arguments.path, &arguments.compiler).read()?.bundle;
     let text = if arguments.bytecode {
         bundle.disassemble()
     } else if arguments.json {
@@ -68,30 +68,6 @@ pub fn lsp() -> Result<(), Status> {
         gambol_lsp::Ending::Orderly => Ok(()),
         gambol_lsp::Ending::Abrupt => Err(Status::Failure),
     }
-}
-
-pub fn open(path: Option<&Path>) -> Result<Package, Report> {
-    path.map_or_else(Package::open_current, Package::open)
-}
-
-/// The bundle at `path`, unless that names source.
-pub fn as_bundle(path: Option<&Path>) -> Option<Result<Bundle, Status>> {
-    let path = path.filter(|path| !path.is_dir())?;
-    let is_bundle = match path.extension().and_then(|extension| extension.to_str()) {
-        Some(Bundle::EXTENSION) => true,
-        Some("gam" | "cues" | "toml") => false,
-        _ => path.exists(),
-    };
-    is_bundle.then(|| Bundle::read(path).map_err(|error| refuse(format!("{}: {error}", path.display()))))
-}
-
-/// Compiles a package in order to use it. Warnings are for a person only: a tool that reads standard error expects faults.
-fn compile(package: &Package, options: CompileOptions) -> Result<Bundle, Status> {
-    let compiled = package.compile(options).map_err(reject)?;
-    if console::is_watched() {
-        console::report(&compiled.report);
-    }
-    Ok(compiled.bundle)
 }
 
 fn reject(report: Report) -> Status {

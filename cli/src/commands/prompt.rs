@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 
-use gambol::{Console, ConsoleError, Program, World};
+use gambol::{Console, ConsoleError, Package, Program, World, lend};
+use gambol_play::Stage;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
@@ -12,22 +13,22 @@ use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor};
 
 use super::run::Terminal;
-use super::{compile, open, refuse, reject};
-use crate::arguments::Prompt;
+use super::{refuse, reject};
+use crate::arguments::{CompilerFlags, Prompt, WorldFlags};
+use crate::source::{Version, open};
 use crate::{Status, console};
 
 pub fn prompt(arguments: &Prompt) -> Result<(), Status> {
     let package = open(arguments.path.as_deref()).map_err(reject)?;
-    let (backend, settings) = (arguments.world.backend(), arguments.world.settings());
-    let link = {
-        let settings = settings.clone();
-        move |bundle| Program::link(bundle, backend, &settings)
-    };
-    let program = link(compile(&package, arguments.compiler.options())?).map_err(refuse)?;
-    let terminal = Terminal::default();
-    let world = terminal.begin(&program, &settings, arguments.load.as_deref(), arguments.scene.as_deref())?;
-    let mut console = Console::new(package, &world, link);
-    (console.options, console.dt) = (arguments.compiler.options(), arguments.world.dt);
+    let Version { bundle, folder, .. } = Version::of(package.clone(), arguments.compiler.options())?;
+    let program = arguments.world.link(bundle).map_err(refuse)?;
+    lend(&mut Stage::new(folder), || prompt_into(package, &program, arguments))
+}
+
+fn prompt_into(package: Package, program: &Program, arguments: &Prompt) -> Result<(), Status> {
+    let (terminal, settings) = (Terminal::default(), arguments.world.settings());
+    let world = terminal.begin(program, &settings, arguments.load.as_deref(), arguments.scene.as_deref())?;
+    let console = new_console(package, &world, &arguments.world, &arguments.compiler);
     let session = Session(RefCell::new((console, world)));
     if io::stdin().is_terminal() {
         return converse(&session).map_err(|error| refuse(format!("cannot use the terminal: {error}")));
@@ -36,6 +37,13 @@ pub fn prompt(arguments: &Prompt) -> Result<(), Status> {
         Status::Success => terminal.status().exit(),
         first_error => Err(first_error),
     }
+}
+
+pub fn new_console(package: Package, world: &World, flags: &WorldFlags, compiler: &CompilerFlags) -> Console {
+    let linker = flags.clone();
+    let mut console = Console::new(package, world, move |bundle| linker.link(bundle));
+    (console.options, console.dt) = (compiler.options(), flags.dt);
+    console
 }
 
 /// The line editor asks it for completions while the loop that reads holds it too.

@@ -6,35 +6,33 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use gambol::{
-    Bundle, Fault, Headless, Migrated, Output, Program, Scene, Settings, StartError, World, read_save, write_save,
+    Fault, Headless, Migrated, Output, Program, Scene, Settings, StartError, World, lend, read_save, write_save,
 };
+use gambol_play::{Stage, Transcript};
 
-use super::{as_bundle, compile, open, refuse, reject};
+use super::refuse;
 use crate::arguments::Run;
+use crate::source::{Source, Version};
 use crate::{Status, console, watch};
 
 pub fn run(arguments: &Run) -> Result<(), Status> {
-    let path = arguments.path.as_deref();
-    let bundle = match as_bundle(path) {
-        Some(bundle) => bundle?,
-        None => match open(path).map_err(reject)? {
-            package if package.has_entry() => compile(&package, arguments.compiler.options())?,
-            _ => return Err(refuse("this package has no `main.gam`; name the file to run")),
-        },
-    };
-    run_bundle(bundle, arguments)
+    run_version(Source::new(&arguments.path, &arguments.compiler).read_program()?, arguments)
 }
 
-pub fn run_bundle(bundle: Bundle, arguments: &Run) -> Result<(), Status> {
+pub fn run_version(version: Version, arguments: &Run) -> Result<(), Status> {
+    lend(&mut Stage::new(&version.folder), || run_on_stage(version, arguments))
+}
+
+fn run_on_stage(version: Version, arguments: &Run) -> Result<(), Status> {
     let mut settings = arguments.world.settings();
     settings.profile = arguments.profile;
-    let watched = arguments.watch.then(|| bundle.to_bytes());
-    let program = Program::link(bundle, arguments.world.backend(), &settings).map_err(refuse)?;
+    let watched = arguments.watch.then(|| version.clone());
+    let program = arguments.world.link(version.bundle).map_err(refuse)?;
     let terminal = Terminal { outlives_reader: arguments.save.is_some() || arguments.hash, ..Terminal::default() };
     let mut world = terminal.begin(&program, &settings, arguments.load.as_deref(), arguments.scene.as_deref())?;
     let frames = arguments.frames.map(|frames| world.frame().saturating_add(frames));
-    if let Some(bundle) = watched {
-        watch::run(&mut world, &bundle, arguments, frames)?;
+    if let Some(version) = watched {
+        watch::run(&mut world, version, arguments, frames)?;
     } else {
         let headless = Headless { dt: arguments.world.dt, frames };
         while headless.step(&mut world) {
@@ -68,11 +66,17 @@ pub struct Terminal {
     has_faulted: Arc<AtomicBool>,
     /// Whether the command has an answer to give beyond what scripts print, and so goes on when nobody reads that.
     outlives_reader: bool,
+    /// What a window shows of the same.
+    echo: Option<Transcript>,
 }
 
 impl Terminal {
     pub fn for_tests() -> Self {
         Self { outlives_reader: true, ..Self::default() }
+    }
+
+    pub fn for_window(transcript: Transcript) -> Self {
+        Self { outlives_reader: true, echo: Some(transcript), ..Self::default() }
     }
 
     pub fn start(&self, program: &Program, settings: &Settings) -> Result<World, Status> {
@@ -111,6 +115,7 @@ impl Terminal {
 
 impl Output for Terminal {
     fn print(&mut self, line: &str) {
+        self.echo.iter_mut().for_each(|echo| echo.print(line));
         if !console::print(&[line, "\n"]) && !self.outlives_reader {
             self.status().exit();
         }
@@ -119,5 +124,8 @@ impl Output for Terminal {
     fn fault(&mut self, fault: Fault) {
         self.has_faulted.store(true, Ordering::Relaxed);
         console::tell(&format!("{fault}\n"));
+        if let Some(echo) = &mut self.echo {
+            echo.fault(fault);
+        }
     }
 }

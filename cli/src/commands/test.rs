@@ -1,16 +1,20 @@
 //! `gambol test`.
 
-use gambol::{CompileOptions, Headless, Program};
+use gambol::{CompileOptions, Headless, Program, lend};
+use gambol_play::Stage;
 
 use super::run::Terminal;
-use super::{compile, open, refuse, reject};
+use super::{refuse, reject};
 use crate::arguments::Test;
+use crate::source::{Version, open};
 use crate::{Status, console};
 
 pub fn test(arguments: &Test) -> Result<(), Status> {
     let package = open(arguments.path.as_deref()).map_err(reject)?;
-    let bundle = compile(&package, CompileOptions { tests: true, ..arguments.compiler.options() })?;
-    let program = Program::link(bundle, arguments.world.backend(), &arguments.world.settings()).map_err(refuse)?;
+    let Version { bundle, folder, .. } =
+        Version::of(package, CompileOptions { tests: true, ..arguments.compiler.options() })?;
+    let program = arguments.world.link(bundle).map_err(refuse)?;
+    let mut stage = Stage::new(folder);
     let (mut passed, mut failed, mut skipped) = (0, 0, 0);
     for (index, (module, name)) in program.tests().enumerate() {
         let title = format!("{module}: {name}");
@@ -18,8 +22,8 @@ pub fn test(arguments: &Test) -> Result<(), Status> {
             skipped += 1;
             continue;
         }
-        let (count, verdict) =
-            if passes(&program, index, arguments) { (&mut passed, "ok  ") } else { (&mut failed, "FAIL") };
+        let has_passed = lend(&mut stage, || passes(&program, index, arguments));
+        let (count, verdict) = if has_passed { (&mut passed, "ok  ") } else { (&mut failed, "FAIL") };
         *count += 1;
         console::tell(&format!("{verdict} {title}\n"));
     }

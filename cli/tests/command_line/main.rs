@@ -4,10 +4,12 @@ mod commands;
 mod console;
 mod format;
 mod lsp;
+mod play;
 mod run;
 mod saved_files;
 mod saves;
 mod shipping;
+mod window;
 
 use std::fs;
 use std::path::PathBuf;

@@ -48,6 +48,10 @@ fn every_example_does_what_its_comments_say() {
     let mut cases = Vec::new();
     for page in pages(&root().join("docs")).into_iter().chain([root().join("README.md")]) {
         for (line, example) in examples(&std::fs::read_to_string(&page).unwrap()) {
+            // These need the host of the `gambol` command, whose tests check them.
+            if example.contains("import play.") {
+                continue;
+            }
             let folder = scratch.path().join(page.strip_prefix(root()).unwrap()).join(format!("line {line}"));
             write_package(&folder, &example);
             if ["// out:", "// error:", "// warning:", "// fault:"].iter().any(|mark| example.contains(mark)) {

@@ -12,14 +12,15 @@ use crate::format::scripts_under;
 /// Asking at every position takes minutes, so unless `GAMBOL_EVERY_POSITION` is set, as it is in CI, a sample is taken.
 const SAMPLE_STRIDE: usize = 23;
 
-/// The files of each example, by their paths in it.
+/// The files of each example that needs no host but its own, by their paths in it.
 fn examples() -> Vec<Vec<(String, String)>> {
     let scripts = scripts_under("examples");
     let packages = scripts.chunk_by(|a, b| a.parent() == b.parent());
     let read = |path: &std::path::PathBuf| {
         (path.file_name().unwrap().to_str().unwrap().into(), fs::read_to_string(path).unwrap())
     };
-    packages.map(|paths| paths.iter().map(read).collect()).collect()
+    let examples = packages.map(|paths| paths.iter().map(read).collect::<Vec<(String, String)>>());
+    examples.filter(|files| files.iter().all(|(_, text)| !text.contains("import play."))).collect()
 }
 
 fn open(files: &[(String, String)]) -> Fixture {

@@ -170,6 +170,20 @@ fn the_library_can_be_visited() {
 }
 
 #[test]
+fn the_play_modules_are_completed_and_can_be_visited() {
+    let project = Project::with_main("");
+    let (mut client, main) = (project.serve(true), project.uri("main.gam"));
+    client.open(&main, "import play.draw\nfn main() { draw.circle(vec2.ZERO, 1) }");
+    assert!(client.ask("textDocument/completion", at(&main, 1, 17)).to_string().contains("polygon"));
+    let found = client.ask("textDocument/definition", at(&main, 1, 19));
+    let (file, start) = (found["uri"].as_str().unwrap(), &found["range"]["start"]);
+    let text = fs::read_to_string(project.path(&file[file.find(".cache").unwrap()..])).unwrap();
+    client.open(file, &text);
+    let hover = client.ask("textDocument/hover", json!({ "textDocument": { "uri": file }, "position": start }));
+    assert!(hover.to_string().contains("A circle."), "{hover}");
+}
+
+#[test]
 fn a_bad_message_costs_one_answer() {
     let project = Project::with_main(UTIL);
     let (mut client, main) = (project.serve(true), project.uri("main.gam"));
