@@ -52,7 +52,7 @@ impl Program {
         settings: &Settings,
     ) -> Result<Self, LinkError> {
         let mut options = LinkOptions::default();
-        options.metered = settings.fuel.is_some();
+        options.metered = settings.is_metered();
         let linked = gambol_vm::Program::link_with_host(bundle.unit, &gambol_stdlib::natives(), host, options);
         let linked = Arc::new(linked.map_err(LinkError::Imports)?);
         let interpreter = || Arc::new(Interpreter::new(Arc::clone(&linked)));

@@ -32,4 +32,4 @@ pub mod syntax;
 
 pub use format::format;
 pub use modules::{Membership, ModuleFile, Modules};
-pub use pipeline::{Library, Options, check, compile};
+pub use pipeline::{Library, Options, check, compile, externs};

@@ -30,12 +30,18 @@ impl Default for Options {
 /// Finds every error and warning in a program, its tests included.
 pub fn check(modules: &dyn Modules, library: Library<'_>) -> Report {
     // Some limits are met only once generics are instantiated, so this goes as far as lowering.
-    translate(modules, library, true).1
+    translate(modules, library, lower::Options { tests: true, externs: false }).1
+}
+
+/// A unit that has an import for every `extern` declaration of a program. It is to be read, and cannot be run.
+pub fn externs(modules: &dyn Modules, library: Library<'_>) -> Result<Unit, Report> {
+    let (unit, report) = translate(modules, library, lower::Options { tests: false, externs: true });
+    unit.ok_or(report)
 }
 
 /// Compiles a program. There is a unit exactly when the report holds no error.
 pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) -> (Option<Unit>, Report) {
-    let (mut unit, report) = translate(modules, library, options.tests);
+    let (mut unit, report) = translate(modules, library, lower::Options { tests: options.tests, externs: false });
     if let Some(unit) = &mut unit {
         if options.optimise {
             optimise::optimise(unit);
@@ -45,16 +51,16 @@ pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) ->
     (unit, report)
 }
 
-fn translate(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
-    let (unit, report) = run_stages(modules, library, tests);
+fn translate(modules: &dyn Modules, library: Library<'_>, options: lower::Options) -> (Option<Unit>, Report) {
+    let (unit, report) = run_stages(modules, library, options);
     // An unknown name may only lack its import, and a module that nothing imports has not been read.
     if report.diagnostics.iter().any(|diagnostic| diagnostic.code == Code::UnknownName && diagnostic.fixes.is_empty()) {
-        return run_stages(&WithWholeLibrary(modules, library), library, tests);
+        return run_stages(&WithWholeLibrary(modules, library), library, options);
     }
     (unit, report)
 }
 
-fn run_stages(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
+fn run_stages(modules: &dyn Modules, library: Library<'_>, options: lower::Options) -> (Option<Unit>, Report) {
     let mut report = Report::default();
     let unit = modules::load(modules, library, &mut report).and_then(|input| {
         let packages = Packages::check(modules, &input, &mut report);
@@ -63,7 +69,7 @@ fn run_stages(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Opti
         if report.has_errors() {
             return None;
         }
-        let lowered = lower::lower(analysis.program(), &analysis, &report.sources, lower::Options { tests });
+        let lowered = lower::lower(analysis.program(), &analysis, &report.sources, options);
         report.diagnostics.extend(analysis.take_diagnostics());
         let mut unit = lowered.map_err(|refusal| report.diagnostics.push(*refusal)).ok()?;
         packages.record_in(&mut unit);

@@ -7,6 +7,8 @@ mod declarations;
 mod item;
 mod load;
 mod module;
+#[cfg(feature = "compiler")]
+mod stated;
 mod types;
 
 use std::collections::BTreeMap;
@@ -41,6 +43,9 @@ pub struct Host {
     modules: BTreeMap<String, Vec<Item>>,
     /// The modules whose declarations the engine has written itself.
     sources: BTreeMap<String, String>,
+    /// The declarations of all modules, as of the last that was stated as source.
+    #[cfg(feature = "compiler")]
+    stated: gambol_vm::host::Stated,
 }
 
 impl Host {

@@ -19,6 +19,7 @@ use crate::{Entity, Handle, Value};
 /// | a [`Value`], or `&str` | the script's next argument |
 /// | `&mut State`, `&State` | what the host has [lent](crate::lend) |
 /// | `&mut Context` | the [`Context`](crate::Context), to call back into scripts |
+/// | `WorldTag` | the [tag](crate::WorldTag) of the world that is calling |
 /// | `Pending<T>` | for a task, the [handle](crate::Pending) that completes it |
 ///
 /// A closure gives a [`Value`], or a `Result` whose error becomes the message of a fault. A panic is a fault too.

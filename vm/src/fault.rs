@@ -101,16 +101,27 @@ pub(crate) struct Unwinding {
     outermost: VecDeque<SiteId>,
     omitted_calls: usize,
     package: Option<PackageId>,
+    ends_callers: bool,
 }
 
 impl Unwinding {
     pub fn new(kind: FaultKind, message: String) -> Self {
-        Self { kind, message, innermost: Vec::new(), outermost: VecDeque::new(), omitted_calls: 0, package: None }
+        let (innermost, outermost, ends_callers) = (Vec::new(), VecDeque::new(), kind != FaultKind::Script);
+        Self { kind, message, innermost, outermost, omitted_calls: 0, package: None, ends_callers }
+    }
+
+    pub fn kind(&self) -> FaultKind {
+        self.kind
+    }
+
+    /// Makes it the fault of one package alone, which ends only the nearest hook, handler or task.
+    pub fn confine_to(&mut self, package: PackageId, message: String) {
+        (self.package, self.message, self.ends_callers) = (Some(package), message, false);
     }
 
     /// Whether it also ends whoever caused the faulting script to run.
     pub fn ends_callers(&self) -> bool {
-        self.kind != FaultKind::Script
+        self.ends_callers
     }
 
     /// Adds the frame at `site`, and those of the calls that it was inlined into.

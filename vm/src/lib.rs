@@ -10,6 +10,7 @@ pub mod host;
 mod interpreter;
 mod link;
 mod machine;
+mod mods;
 pub mod native;
 mod primitives;
 mod profile;

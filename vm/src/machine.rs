@@ -9,6 +9,7 @@ use crate::fault::{Fault, FaultKind, Outcome, Repeats, Stop, Unwinding};
 use crate::heap::{Collector, Heap, Ref};
 use crate::host::{Scratch, without_panic};
 use crate::link::Program;
+use crate::mods::{Mods, Warden};
 use crate::profile::{Ledger, Profiler};
 use crate::snapshot::SpareBuffer;
 use crate::stack::NativeStack;
@@ -22,6 +23,11 @@ pub struct Settings {
     pub seed: u64,
     /// The fuel for each call from the world into a script. It needs a program that was linked as `metered`.
     pub fuel: Option<u64>,
+    /// The fuel for all the calls from the world into one mod together, in one step or other request of the host. It
+    /// needs a `metered` program too.
+    pub mod_fuel: Option<u64>,
+    /// How many of the entities that one mod has spawned may be alive at once.
+    pub mod_entities: Option<usize>,
     /// The limit of the heap, in bytes. It is 4 GiB by default, so a runaway script faults and the host lives.
     pub max_memory: usize,
     /// Whether a fault is reported each time that it repeats. If not, one that keeps happening in one place is reported
@@ -33,6 +39,15 @@ pub struct Settings {
     pub profile: bool,
     /// A test mode: after each step, panic unless the world's tables agree with each other.
     pub check_invariants: bool,
+    /// A number by which the host knows the world. Its functions can take it as a [`WorldTag`](crate::host::WorldTag).
+    pub tag: u64,
+}
+
+impl Settings {
+    /// Whether a world with these settings needs a program that counts fuel.
+    pub fn is_metered(&self) -> bool {
+        self.fuel.is_some() || self.mod_fuel.is_some()
+    }
 }
 
 impl Default for Settings {
@@ -41,11 +56,14 @@ impl Default for Settings {
         Self {
             seed: 0,
             fuel: None,
+            mod_fuel: None,
+            mod_entities: None,
             max_memory,
             report_every_fault: false,
             collector: Collector::Paced,
             profile: false,
             check_invariants: false,
+            tag: 0,
         }
     }
 }
@@ -80,6 +98,7 @@ pub struct Machine {
     /// How many faults of fuel, memory or depth there have been, wrapping.
     pub(crate) overruns: u32,
     pub(crate) ledger: Ledger,
+    pub(crate) mods: Mods,
     pub(crate) output: Box<dyn Output>,
     /// Absent if every fault is reported.
     repeats: Option<Repeats>,
@@ -104,6 +123,7 @@ unsafe impl Send for Machine {}
 
 impl Machine {
     pub(crate) fn new(owned_backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Self {
+        let owned_backend = Warden::around(owned_backend);
         let owned_backend = if settings.profile { Arc::new(Profiler(owned_backend)) } else { owned_backend };
         // SAFETY: the machine owns the `Arc` and drops it last, and hands out neither reference.
         let backend: &'static dyn Backend = unsafe { &*Arc::as_ptr(&owned_backend) };
@@ -126,10 +146,11 @@ impl Machine {
             nesting: 0,
             overruns: 0,
             ledger: Ledger::default(),
+            mods: Mods::new(program, settings),
             output,
             repeats: (!settings.report_every_fault).then(Repeats::default),
             stack: None,
-            scratch: Scratch::default(),
+            scratch: Scratch::new(settings),
             spare_text: String::new(),
             withheld_faults: None,
             spare_buffer: Arc::default(),
@@ -144,6 +165,7 @@ impl Machine {
     #[inline]
     pub(crate) fn enter<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let Some(mut stack) = self.stack.take() else { return work(self) };
+        self.mods.refill();
         let result = stack.run(|limit| {
             self.stack_limit = limit;
             work(self)

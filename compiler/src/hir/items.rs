@@ -19,6 +19,8 @@ pub struct Module {
     pub file: FileId,
     /// Whether it belongs to the library.
     pub is_library: bool,
+    /// The dependency or mod that it belongs to.
+    pub package: Option<Symbol>,
     /// What it declares, by name.
     pub items: FxHashMap<Symbol, Definition>,
     /// Its top-level `let` and `var` declarations in source order, `extern` ones included.

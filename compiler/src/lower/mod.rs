@@ -19,6 +19,7 @@ mod builder;
 mod classes;
 mod constants;
 mod dispatch;
+mod externs;
 mod host;
 mod imports;
 mod landmarks;
@@ -44,6 +45,8 @@ use crate::source::{SourceMap, Span};
 pub struct Options {
     /// Whether the `test` blocks do.
     pub tests: bool,
+    /// Whether the imports for the `extern` declarations that nothing uses do.
+    pub externs: bool,
 }
 
 /// Lowers a program that was checked without errors. The unit spends no fuel yet, so it has to go through the
@@ -144,6 +147,9 @@ impl<'p> Lowering<'p> {
             self.unit.main = Some(self.plain_body(body));
         }
         self.add_exports();
+        if options.externs {
+            self.add_externs();
+        }
         for (_, test) in program.tests.iter().filter(|(_, test)| options.tests && !program[test.module].is_library) {
             self.span = test.span;
             let (module, name) = (program[test.module].path.clone(), test.title.clone());

@@ -18,7 +18,8 @@ use crate::syntax::ast::{self, Ast, DeclarationId, DeclarationKind, ModifierKind
 impl Resolver {
     pub(super) fn declare_module(&mut self, parsed: ParsedModule) -> ModuleId {
         let ParsedModule { path, ast, is_library } = parsed;
-        let module = Module { path, file: ast.file, is_library, items: FxHashMap::default(), globals: Vec::new() };
+        let (file, package) = (ast.file, ast.package);
+        let module = Module { path, file, is_library, package, items: FxHashMap::default(), globals: Vec::new() };
         let module = self.program.modules.push(module);
         let ast = Rc::new(ast);
         self.asts.push(Rc::clone(&ast));

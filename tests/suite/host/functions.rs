@@ -119,6 +119,61 @@ fn an_error_or_a_panic_is_a_fault_at_the_call_and_the_world_goes_on() {
 }
 
 #[test]
+fn a_panic_whose_payload_panics_is_a_fault_too() {
+    struct Grenade;
+    impl Drop for Grenade {
+        fn drop(&mut self) {
+            std::panic::panic_any(Self);
+        }
+    }
+    let mut host = Host::new();
+    host.module("engine").function("throw()", || -> i64 { std::panic::panic_any(Grenade) });
+    each_way(&host, "import engine\nfn throw() { print(engine.throw()) }", |rig| {
+        assert_eq!(rig.fault_of("throw"), "the host panicked in `engine.throw`: there is no message");
+    });
+}
+
+#[test]
+fn functions_that_only_read_a_state_may_nest() {
+    let mut host = Host::new();
+    host.module("engine")
+        .function("visit(body)", |_: &u8, world: &mut gambol::Context, body: gambol::Callback<fn()>| {
+            body.call(world, ())
+        })
+        .function("read()", |first: &u8, second: &u8| first + second)
+        .function("write()", |number: &mut u8| *number += 1);
+    let source = "import engine
+        fn read() { engine.visit(|| print(engine.read())); engine.write() }
+        fn write() { engine.visit(|| engine.write()) }";
+    each_way(&host, source, |rig| {
+        let mut number = 2u8;
+        lend(&mut number, || {
+            assert!(rig.fault_of("write").contains("another host function is reading the `u8`"));
+            rig.run("read").unwrap();
+        });
+        assert_eq!((rig.said(), number), (vec!["4".to_owned()], 3));
+    });
+}
+
+#[test]
+fn a_world_inside_a_host_function_sees_the_loans_around_it() {
+    let mut inner = Host::new();
+    inner.module("engine").function("add()", |total: &mut u32, step: &u8| *total += u32::from(*step));
+    let bundle = super::compile(&inner, &super::package("import engine\nfn main() { engine.add() }"));
+    let program = inner.link(bundle, gambol::Backend::Auto, &gambol::Settings::default()).unwrap();
+    let mut outer = Host::new();
+    outer.module("engine").function("simulate(step)", move |mut step: u8| {
+        let world = program.start(&gambol::Settings::default(), gambol::Stdio);
+        world.map(|mut world| lend(&mut step, || world.start_main()))
+    });
+    each_way(&outer, "import engine\nfn main() { engine.simulate(2); engine.simulate(30) }", |rig| {
+        let mut total = 0u32;
+        lend(&mut total, || rig.world.start_main());
+        assert_eq!(total, 32);
+    });
+}
+
+#[test]
 fn an_output_that_panics_does_not_unwind_through_scripts() {
     struct Broken;
     impl Output for Broken {

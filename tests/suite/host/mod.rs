@@ -1,5 +1,6 @@
 //! The embedding API, used as an engine would use it.
 
+mod budgets;
 mod calls;
 mod declarations;
 mod entities;
@@ -10,6 +11,7 @@ mod mods;
 mod objects;
 mod saves;
 mod shipping;
+mod stated;
 mod tasks;
 mod values;
 

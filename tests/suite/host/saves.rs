@@ -75,6 +75,7 @@ fn hooks_save_and_load_the_hosts_objects_components_and_tasks() {
         assert!(rig.world.load(&save).unwrap_err().to_string().contains("load_with"));
 
         let mut loaded = Rig { world: link(GAME).start(&Settings::default(), log.clone()).unwrap(), log };
+        let mut question = [0; 2];
         let restored = loaded.world.load_with(&save, |item, bytes| {
             match item {
                 HostItem::Object { key, .. } => {
@@ -84,12 +85,12 @@ fn hooks_save_and_load_the_hosts_objects_components_and_tasks() {
                 HostItem::Component { entity, .. } => {
                     _ = fresh.tags.insert(*entity, Tag(String::from_utf8_lossy(bytes).into()))
                 }
-                HostItem::Task { pending, .. } => fresh.question = Some(Pending::from_bits(*pending)),
+                HostItem::Task { pending, .. } => question = *pending,
                 _ => return Err("unknown".into()),
             }
             Ok(())
         });
-        let question = restored.map(|_| fresh.question.unwrap()).unwrap();
+        let question = restored.map(|_| loaded.world.pending::<i64>(question).unwrap()).unwrap();
         lend(&mut fresh, || loaded.world.complete(question, 42)).unwrap();
         assert_eq!(loaded.said(), ["42 7 true boss"]);
     });

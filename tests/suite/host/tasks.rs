@@ -1,8 +1,8 @@
 //! `extern task`.
 
-use gambol::{Context, Entity, ErrorKind, Host, Pending, Task, lend};
+use gambol::{Backend, Context, Entity, ErrorKind, Host, Log, Pending, Settings, Task, lend};
 
-use super::each_way;
+use super::{compile, each_way, package};
 
 #[derive(Default)]
 struct Stage {
@@ -37,19 +37,41 @@ fn a_task_waits_until_the_host_completes_it() {
         let mut stage = Stage::default();
         lend(&mut stage, || rig.world.start_main());
         rig.step();
-        let hello = Pending::<()>::from_bits(stage.lines[0].0.to_bits());
+        let hello = rig.world.pending::<()>(stage.lines[0].0.to_bits()).unwrap();
         assert!(rig.said().is_empty() && rig.world.is_pending(hello) && !rig.world.is_stalled());
 
         lend(&mut stage, || rig.world.complete(hello, ())).unwrap();
         assert_eq!(rig.said(), ["said"]);
         assert_eq!(rig.world.complete(hello, ()).unwrap_err().kind(), ErrorKind::Stale);
 
-        let mistyped = Pending::<i64>::from_bits(stage.questions[0].to_bits());
-        assert_eq!(rig.world.complete(mistyped, 1).unwrap_err().kind(), ErrorKind::Mismatch);
+        let mistyped = rig.world.pending::<Vec<i64>>(stage.questions[0].to_bits());
+        assert_eq!(mistyped.unwrap_err().kind(), ErrorKind::Mismatch);
         rig.world.complete(stage.questions[0], vec!["yes".into(), "no".into()]).unwrap();
         assert_eq!(rig.said(), ["[\"yes\", \"no\"]"]);
         assert!(!rig.world.is_lead_waiting());
     });
+}
+
+#[test]
+fn a_pending_call_belongs_to_one_world() {
+    let bundle = compile(&host(), &package("import stage\ntask main() { stage.say(\"hello\") }"));
+    let program = host().link(bundle, Backend::Interpreter, &Settings::default()).unwrap();
+    let (mut stage, start) = (Stage::default(), || program.start(&Settings::default(), Log::new()).unwrap());
+    let mut worlds = [start(), start()];
+    lend(&mut stage, || worlds.iter_mut().for_each(|world| world.start_main()));
+    let (first, second, [world, _]) = (stage.lines[0].0, stage.lines[1].0, &mut worlds);
+    assert!(first.to_bits() == second.to_bits() && first != second && !world.is_pending(second));
+    assert!(world.complete(second, ()).unwrap_err().to_string().contains("another world"));
+    assert_eq!(world.fail(second, "why").unwrap_err().kind(), ErrorKind::Stale);
+
+    let (snapshot, save) = (world.snapshot(), world.save_with(|_| Ok(Vec::new())).unwrap());
+    world.complete(first, ()).unwrap();
+    world.restore(&snapshot).unwrap();
+    assert!(world.is_pending(first));
+    world.load_with(&save, |_, _| Ok(())).unwrap();
+    assert!(!world.is_pending(first));
+    let loaded = world.pending(first.to_bits()).unwrap();
+    world.complete(loaded, ()).unwrap();
 }
 
 #[test]

@@ -144,11 +144,13 @@ impl Linked {
     }
 
     fn link_listener(&mut self, unit: &Unit, listener: &HostFunction, problems: &mut Vec<String>) {
-        let Some((shape @ Shape::Declared(describe), recipient)) = listener.description().parameters.split_last()
-        else {
-            return;
+        let Some((shape, recipient)) = listener.description().parameters.split_last() else { return };
+        let (wanted, path) = match shape {
+            Shape::Declared(describe) => (describe().name, None),
+            Shape::Stated(stated) if let Some(path) = stated.path() => (Unit::short_name(path), Some(path)),
+            _ => return,
         };
-        for (ty, name) in messages_called(unit, describe().name) {
+        for (ty, name) in messages_called(unit, wanted).filter(|&(_, name)| path.is_none_or(|path| path == name)) {
             let mut matcher = Matcher::new(unit, &self.classes);
             if !matcher.fits(shape, ty) {
                 problems
@@ -218,14 +220,14 @@ pub(super) fn messages_called<'a>(unit: &'a Unit, name: &'a str) -> impl Iterato
 }
 
 /// What the source says that an import gives, and whether it is a task.
-fn declared_result(unit: &Unit, import: &Import) -> (TypeId, bool) {
+pub(super) fn declared_result(unit: &Unit, import: &Import) -> (TypeId, bool) {
     match (import.type_arguments.first().map(|&boxed| &unit.types[boxed]), &unit.types[import.result]) {
         (Some(Type::Tuple(only)), Type::Bool) if only.len() == 1 => (only[0], true),
         _ => (import.result, false),
     }
 }
 
-fn title(import: &str) -> String {
+pub(super) fn title(import: &str) -> String {
     match import.rsplit_once('.') {
         Some((variable, "get")) if variable.contains('.') => format!("a way to read `{variable}`"),
         Some((variable, "set")) if variable.contains('.') => format!("a way to write `{variable}`"),

@@ -90,7 +90,7 @@ impl<S: Signature> Function<S> {
         let callee =
             Callee { function: *function, closure: None, parameters: program.host.export_arguments[export], signature };
         // SAFETY: the verifier has checked the function against its signature.
-        unsafe { machine.call_for_host::<S>(callee, &arguments) }
+        unsafe { machine.call_for_host(callee, |to| arguments.write(to)) }
     }
 }
 
@@ -117,7 +117,7 @@ impl<S: Signature> Callback<S> {
         let callee =
             Callee { function, closure: Some(closure), parameters: program.host.callback_arguments[ty], signature };
         // SAFETY: this world kept the closure as a value of this type, whose method the verifier has checked.
-        unsafe { machine.call_for_host::<S>(callee, &arguments) }
+        unsafe { machine.call_for_host(callee, |to| arguments.write(to)) }
     }
 
     #[inline]
@@ -157,23 +157,23 @@ impl<S: Signature> Value for Callback<S> {
 }
 
 #[derive(Clone, Copy)]
-struct Callee<'a> {
-    function: FunctionId,
-    closure: Option<Ref>,
+pub(super) struct Callee<'a> {
+    pub function: FunctionId,
+    pub closure: Option<Ref>,
     /// The form of all the arguments after the closure.
-    parameters: TypeId,
-    signature: &'a host::Signature,
+    pub parameters: TypeId,
+    pub signature: &'a host::Signature,
 }
 
 impl Machine {
     /// # Safety
     /// The function takes the closure, if there is one, and otherwise has the signature.
     #[inline]
-    unsafe fn call_for_host<S: Signature>(
+    pub(super) unsafe fn call_for_host<R: Value>(
         &mut self,
         callee: Callee,
-        arguments: &S::Arguments,
-    ) -> Result<S::Result, Error> {
+        write_arguments: impl FnOnce(Sink<'_>) -> Result<(), Error>,
+    ) -> Result<R, Error> {
         let Callee { function, closure, parameters, signature } = callee;
         let (forms, first) = (&self.program.host.forms, usize::from(closure.is_some()));
         if !self.world.host.disabled.is_empty() {
@@ -185,14 +185,14 @@ impl Machine {
                 if let Some(closure) = closure {
                     words[0] = closure.to_word();
                 }
-                machine.write_value(parameters, &mut words[first..], |to| arguments.write(to))?;
+                machine.write_value(parameters, &mut words[first..], write_arguments)?;
                 // SAFETY: the arguments are well typed and held, and the results are read before anything is allocated.
                 with_words(forms[result].words, |results| unsafe {
                     match signature.waits {
                         true => results[0] = machine.start_for_host(function, words).to_word(),
                         false => machine.call(function, words, results)?,
                     }
-                    S::Result::read(Source::new(machine, result, results.as_ptr()))
+                    R::read(Source::new(machine, result, results.as_ptr()))
                 })
             })
         })

@@ -4,9 +4,9 @@ use std::any::{self, Any};
 
 use gambol_bytecode::TypeId;
 
-use super::bindings::messages_called;
+use super::bindings::{declared_result, messages_called};
 use super::value::{Matcher, with_words};
-use super::{Entity, Error, ErrorKind, Function, Pending, Shape, Signature, Task, Value, without_panic};
+use super::{Entity, Error, ErrorKind, Function, Pending, Shape, Signature, Sink, Task, Value, without_panic};
 use crate::heap::{Str, copy_words};
 use crate::machine::Machine;
 use crate::world::{EntityId, TaskId};
@@ -64,7 +64,15 @@ impl Context {
 
     /// Whether a call of an `extern task` still waits for the host.
     pub fn is_pending<T>(&self, pending: Pending<T>) -> bool {
-        self.machine().host_wait(pending.0).is_some()
+        pending.wait_in(self.machine()).is_ok()
+    }
+
+    /// The handle of the call that [`Pending::to_bits`] named, if that still waits in this world, and for a `T`.
+    pub fn pending<T: Value>(&self, bits: [u64; 2]) -> Result<Pending<T>, Error> {
+        let (machine, pending) = (self.machine(), Pending::new(self.machine(), bits));
+        let (unit, import) = (machine.program.unit(), pending.wait_in(machine)?.import);
+        let (name, (result, _)) = (&unit.imports[import].name, declared_result(unit, &unit.imports[import]));
+        machine.check_shape(&T::shape(), result, format_args!("the result of `{name}`")).map(|()| pending)
     }
 
     /// Ends a call of an `extern task` with its result. The script goes on at once, inside this call.
@@ -72,7 +80,7 @@ impl Context {
     /// The error is [`Stale`](ErrorKind::Stale) if it has been cancelled or has ended before.
     pub fn complete<T: Value>(&mut self, pending: Pending<T>, result: T) -> Result<(), Error> {
         self.machine_mut().enter(|machine| {
-            let import = machine.host_wait(pending.0).ok_or_else(not_pending)?.import;
+            let import = pending.wait_in(machine)?.import;
             let (program, ty) = (machine.program, machine.program.unit().imports[import].type_arguments[0]);
             let boxed = machine.attempt(|machine| {
                 with_words(program.host.forms[ty].words, |words| {
@@ -86,7 +94,7 @@ impl Context {
                     Ok(Some(boxed))
                 })
             })?;
-            machine.end_host_wait(pending.0, boxed);
+            machine.end_host_wait(pending.to_bits(), boxed);
             Ok(())
         })
     }
@@ -94,9 +102,9 @@ impl Context {
     /// Ends a call of an `extern task` with a fault, at the place where the script waits.
     pub fn fail<T>(&mut self, pending: Pending<T>, message: &str) -> Result<(), Error> {
         self.machine_mut().enter(|machine| {
-            machine.host_wait(pending.0).ok_or_else(not_pending)?;
+            pending.wait_in(machine)?;
             let why = machine.attempt(|machine| Ok(Str::allocate(machine, message)?))?;
-            machine.end_host_wait(pending.0, Some(why.object()));
+            machine.end_host_wait(pending.to_bits(), Some(why.object()));
             Ok(())
         })
     }
@@ -172,10 +180,6 @@ impl Entity {
     }
 }
 
-fn not_pending() -> Error {
-    Error::stale("the task has ended or has been cancelled")
-}
-
 impl Machine {
     /// Does `work` for the host, on the scripts' stack.
     #[inline]
@@ -204,9 +208,19 @@ impl Machine {
 
     fn post<M: Value + Any>(&mut self, recipient: Option<EntityId>, message: &M) -> Result<(), Error> {
         let ty = self.message_type::<M>()?;
+        self.post_as(recipient, ty, |to| message.write(to))
+    }
+
+    /// Sends or broadcasts the message of type `ty` that `write` makes.
+    pub(super) fn post_as(
+        &mut self,
+        recipient: Option<EntityId>,
+        ty: TypeId,
+        write: impl FnOnce(Sink<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         self.enter(|machine| {
             with_words(machine.program.host.forms[ty].words, |words| {
-                machine.attempt(|machine| machine.write_value(ty, words, |to| message.write(to)))?;
+                machine.attempt(|machine| machine.write_value(ty, words, write))?;
                 // SAFETY: the words have just been written as this message, and nothing has been allocated since.
                 unsafe { machine.post_for_host(recipient, ty, words) };
                 Ok(())

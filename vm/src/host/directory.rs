@@ -1,7 +1,7 @@
 //! Finds a program's declarations by the names that a host writes.
 
 use gambol_bytecode::world::Role;
-use gambol_bytecode::{ClassId, PrefabId, Unit, nearest};
+use gambol_bytecode::{ClassId, PrefabId, Type, TypeId, Unit, nearest};
 use rustc_hash::FxHashMap;
 
 use super::{Error, ErrorKind};
@@ -13,6 +13,7 @@ pub(crate) struct Directory {
     /// Components, and the classes and interfaces above them.
     pub classes: Names<ClassId>,
     pub prefabs: Names<PrefabId>,
+    pub messages: Names<TypeId>,
 }
 
 /// Declarations of one kind, each by its bare name and with its module in front.
@@ -29,7 +30,12 @@ impl Program {
             let mut classes: Vec<_> = components.flat_map(|(id, _)| unit.supertypes(id)).collect();
             classes.sort_unstable();
             classes.dedup();
+            let messages = unit.types.table().iter().filter_map(|(id, ty)| match ty {
+                Type::Struct(declared) if declared.is_message => Some((&declared.name, id)),
+                _ => None,
+            });
             Directory {
+                messages: Names::new(unit, "message", messages),
                 functions: Names::new(unit, "function", unit.exports.iter().map(|it| &it.name).zip(0..)),
                 classes: Names::new(unit, "component", classes.into_iter().map(|id| (&unit.classes[id].name, id))),
                 prefabs: Names::new(unit, "prefab", unit.prefabs.iter().map(|(id, prefab)| (&prefab.name, id))),

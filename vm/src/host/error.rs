@@ -1,5 +1,6 @@
 //! Why a request of the host failed.
 
+use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -97,8 +98,14 @@ impl std::error::Error for Error {}
 /// Runs code of the host, and gives the message of its panic instead of unwinding.
 #[inline]
 pub(crate) fn without_panic<R>(work: impl FnOnce() -> R) -> Result<R, String> {
-    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
-        let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
-        text.unwrap_or("there is no message").to_owned()
-    })
+    catch_unwind(AssertUnwindSafe(work)).map_err(message_of)
+}
+
+#[cold]
+fn message_of(payload: Box<dyn Any + Send>) -> String {
+    let text = payload.downcast_ref::<&str>().copied().or(payload.downcast_ref::<String>().map(String::as_str));
+    let message = text.unwrap_or("there is no message").to_owned();
+    // A payload is the host's too, and can panic when it is dropped. The payload of that is not given the chance.
+    catch_unwind(AssertUnwindSafe(|| drop(payload))).unwrap_or_else(std::mem::forget);
+    message
 }

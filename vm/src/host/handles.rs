@@ -6,7 +6,8 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use super::value::Kind;
-use super::{Error, Shape, Sink, Source, Value};
+use super::{Error, HostWait, Shape, Sink, Source, Value};
+use crate::machine::Machine;
 
 /// Declares a handle that is one word in scripts too.
 macro_rules! keys {
@@ -97,17 +98,26 @@ impl<T: Any> Value for Handle<T> {
 }
 
 /// A call of an `extern task` that waits for the host to [`complete`](super::Context::complete) it with a `T`.
-pub struct Pending<T = ()>(pub(crate) [u64; 2], PhantomData<fn(T)>);
+///
+/// It belongs to the world that made the call, through reloads and rollbacks. It is stale in any other, and after a load.
+pub struct Pending<T = ()>((u64, [u64; 2]), PhantomData<fn(T)>);
 
 impl<T> Pending<T> {
-    /// The handle as numbers, which stay good across a save, a snapshot and a reload.
-    pub fn to_bits(self) -> [u64; 2] {
-        self.0
+    pub(super) fn new(machine: &Machine, bits: [u64; 2]) -> Self {
+        Self((machine.scratch.identity, bits), PhantomData)
     }
 
-    /// The handle for what [`to_bits`](Self::to_bits) gave. Any other numbers are harmless.
-    pub fn from_bits(bits: [u64; 2]) -> Self {
-        Self(bits, PhantomData)
+    /// The call as numbers, which a save keeps. [`Context::pending`](super::Context::pending) gives a handle for them.
+    pub fn to_bits(self) -> [u64; 2] {
+        self.0.1
+    }
+
+    /// The wait, if it is one of this machine's and is not over.
+    pub(super) fn wait_in(self, machine: &Machine) -> Result<HostWait, Error> {
+        if self.0.0 != machine.scratch.identity {
+            return Err(Error::stale("the task was started in another world, or before a load"));
+        }
+        machine.host_wait(self.0.1).ok_or_else(|| Error::stale("the task has ended or has been cancelled"))
     }
 }
 

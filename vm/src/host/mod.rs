@@ -10,7 +10,9 @@
 //! **Nothing unwinds through a script.** A panic of the host is caught where it was called, and becomes a fault.
 
 mod bindings;
+mod by_name;
 mod callable;
+mod closure;
 mod context;
 mod directory;
 mod error;
@@ -19,6 +21,7 @@ mod handles;
 mod inspect;
 mod lend;
 mod spawn;
+mod stated;
 mod tables;
 mod value;
 mod view;
@@ -26,15 +29,17 @@ mod view;
 pub use self::bindings::{Bindings, ComponentHooks, EntityChange, HostClass};
 pub(crate) use self::bindings::{Linked, host_result};
 pub use self::callable::{Callback, Function, Signature};
+pub use self::closure::{Argument, Arguments, IntoHostFunction, Return, WorldTag};
 pub use self::context::Context;
 pub(crate) use self::error::without_panic;
 pub use self::error::{Error, ErrorKind};
 pub(crate) use self::function::LinkedFunction;
-pub use self::function::{Argument, Description, HostFunction, IntoHostFunction, Return};
+pub use self::function::{Description, HostFunction};
 pub use self::handles::{Entity, Handle, Pending, Task};
 pub use self::inspect::{Class, Field};
 pub use self::lend::lend;
 pub use self::spawn::{Component, Spawn};
+pub use self::stated::{Duty, Stated, StatedType};
 pub(crate) use self::tables::{HostTables, HostWait, Scratch};
 pub use self::value::{
     Color, Declaration, DeclarationKind, Dynamic, FieldSinks, FieldSources, Member, Quat, Shape, Sink, Source, Value,

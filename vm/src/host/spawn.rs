@@ -94,6 +94,7 @@ impl Context {
             let (id, parts) = machine.attempt(|machine| {
                 let parts = machine.build_for_host(None, prefab, &components)?;
                 let name = Str::allocate(machine, &name)?;
+                machine.held.push(name.object());
                 let parts = parts.map(|parts| machine.objects_in(parts)).unwrap_or_default();
                 Ok(machine.assemble(parts.into_iter(), name, parent.map(Entity::id))?)
             })?;

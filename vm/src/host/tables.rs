@@ -3,13 +3,14 @@
 use std::any;
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use gambol_bytecode::{ClassId, ImportId, PackageId, TypeId};
 use rustc_hash::FxHashMap;
 
 use crate::fault::Outcome;
 use crate::heap::{Heap, Ref};
-use crate::machine::Machine;
+use crate::machine::{Machine, Settings};
 use crate::world::TaskId;
 
 /// The part of a world's state that concerns the host. Like the other tables, it is plain data.
@@ -41,12 +42,22 @@ pub(crate) struct HostWait {
 }
 
 /// What the boundary needs to work, and is no part of a world's state.
-#[derive(Default)]
 pub(crate) struct Scratch {
+    /// Tells this world from every other in the process. A reload keeps it, and a load does not.
+    pub identity: u64,
+    pub(super) tag: u64,
     /// The message that each Rust type has been found to be.
     pub(super) messages: FxHashMap<any::TypeId, TypeId>,
     /// How many more bytes may be copied out of the collection that is being read.
     pub(super) allowance: usize,
+}
+
+impl Scratch {
+    pub fn new(settings: &Settings) -> Self {
+        static WORLDS_MADE: AtomicU64 = AtomicU64::new(0);
+        let identity = WORLDS_MADE.fetch_add(1, Ordering::Relaxed);
+        Self { identity, tag: settings.tag, messages: FxHashMap::default(), allowance: 0 }
+    }
 }
 
 impl HostTables {

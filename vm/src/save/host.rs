@@ -39,7 +39,7 @@ pub enum HostItem<'a> {
     Task {
         /// What was called.
         name: &'a str,
-        /// The bits of its `Pending`.
+        /// The bits of its `Pending`. After a load, `Context::pending` gives the handle for them.
         pending: [u64; 2],
     },
 }

@@ -107,6 +107,9 @@ impl World {
     fn become_image(&mut self, backend: Arc<dyn Backend>, image: &Image, hook: Option<LoadHook>) -> Loading<Migrated> {
         let (is_reload, no_output) = (hook.is_none(), Box::new(NoOutput));
         let mut next = Self::empty(backend, &self.settings, no_output).map_err(LoadError::Start)?;
+        if is_reload {
+            next.machine.scratch.identity = self.machine.scratch.identity;
+        }
         std::mem::swap(&mut self.machine.output, &mut next.machine.output);
         let outcome = next.run(|machine| machine.load(image, hook));
         std::mem::swap(&mut self.machine.output, &mut next.machine.output);
@@ -125,6 +128,7 @@ impl Machine {
     /// Fills an empty machine. After an error it is good for nothing but being dropped.
     fn load(&mut self, image: &Image, hook: Option<LoadHook>) -> Loading<Migrated> {
         self.heap.is_collector_stopped = true;
+        self.mods.waive();
         let mut loader = Loader::new(self, image)?;
         let unfinished = loader.load_tables()?;
         loader.load_globals(hook.is_none())?;

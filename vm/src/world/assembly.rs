@@ -41,6 +41,7 @@ impl Machine {
         parent: Option<EntityId>,
     ) -> Outcome<(EntityId, Parts)> {
         let parent = self.living_parent(parent)?;
+        self.check_room_for_entity()?;
         self.spend_on_bytes(name.as_str().len())?;
         let parts = self.bind(&[], parts)?;
         let entity = self.create_entity(name, parent);

@@ -1,23 +1,22 @@
-//! Disabling a package: taking its components and tasks out of the world, and letting go of what its globals hold.
+//! Disabling a package: taking its components, tasks and entities out of the world, and letting go of what it holds.
 //!
 //! None of its code runs meanwhile, since a package is disabled for the very reason that its code cannot be trusted.
 
-use gambol_bytecode::world::Role;
-use gambol_bytecode::{PackageId, Referent, Scalar, Type, TypeId};
-use rustc_hash::FxHashSet;
+use gambol_bytecode::{PackageId, Scalar, Type};
 
-use super::{Part, World};
+use super::emptying::Emptier;
+use super::{EntityId, Part, World};
 use crate::fault::Outcome;
-use crate::heap::Ref;
 use crate::host::{Error, ErrorKind};
 use crate::machine::Machine;
 
 impl World {
-    /// Stops a mod or a dependency for good, and frees the memory that its globals and components hold.
+    /// Stops a mod or a dependency for good, and frees the memory that it holds.
     ///
-    /// Its components are removed and its tasks are ended, without running their hooks or `defer` blocks. From then on,
-    /// spawning one of its components is a fault, and so is calling one of its functions from the host. A closure or an
-    /// object that it has handed to other scripts still works.
+    /// Its components are removed and its tasks are ended, without running their hooks or `defer` blocks. Then the
+    /// entities that a mod has spawned are destroyed, which runs the game's `on destroy` hooks. From then on, spawning
+    /// one of its components is a fault, and so is calling one of its functions from the host. A closure or an object
+    /// that it has handed to other scripts still works.
     pub fn disable(&mut self, package: &str) -> Result<(), Error> {
         let found = self.program().unit().packages.iter().find(|(_, known)| known.name == package).map(|(id, _)| id);
         let id = found.ok_or_else(|| Error::new(ErrorKind::Unknown, format!("there is no package `{package}`")))?;
@@ -50,23 +49,48 @@ impl Machine {
         // While a fault unwinds, the world does its bookkeeping and runs no script.
         self.as_world(|machine| {
             machine.raise(crate::FaultKind::Fuel, String::new());
-            machine.remove_components_of(package);
-            machine.end_tasks_of(package);
-            machine.unwinding = None;
-            // The heap may well be full, and the empty collections that replace the large ones need a little more.
-            let limit = machine.heap.set_limit(usize::MAX);
-            machine.holding(|machine| machine.empty_globals_of(package)).unwrap_or_default();
-            machine.heap.set_limit(limit);
+            machine.holding(|machine| {
+                let removed = machine.remove_components_of(package);
+                machine.end_tasks_of(package);
+                machine.unwinding = None;
+                // The heap may well be full, and the empty values that replace the large ones need a little more.
+                let limit = machine.heap.set_limit(usize::MAX);
+                machine.empty_holdings_of(package, &removed).unwrap_or_default();
+                machine.heap.set_limit(limit);
+            });
         });
+        self.destroy_entities_of(package);
+        let unit = self.program.unit();
+        self.drop_letters(
+            |ty| matches!(&unit.types[ty], Type::Struct(it) if unit.package_of(&it.name) == Some(package)),
+        );
         self.collect_fully();
     }
 
-    fn remove_components_of(&mut self, package: PackageId) {
+    /// Gives those components, which `held` has.
+    fn remove_components_of(&mut self, package: PackageId) -> Vec<Part> {
         let (unit, order) = (self.program.unit(), &self.program.roles.update_order);
         let rosters = order.iter().zip(&self.world.rosters.0);
         let own = rosters.filter(|&(&class, _)| unit.package_of(&unit.classes[class].name) == Some(package));
         let doomed: Vec<Part> = own.flat_map(|(_, roster)| roster.components()).collect();
-        self.visit_parts(doomed, |machine, part| _ = machine.remove(part));
+        self.held.extend(doomed.iter().map(|part| part.object()));
+        doomed.iter().for_each(|&part| _ = self.remove(part));
+        doomed
+    }
+
+    /// Destroys the entities of a mod. Any other that has been put under one of them loses its parent instead.
+    fn destroy_entities_of(&mut self, package: PackageId) {
+        let (entities, own) = (&self.world.entities, self.entities_of(package));
+        let children = own.iter().flat_map(|&entity| self.children(entity));
+        let guests = children.filter(|&child| entities[child].origin.package() != Some(package));
+        let mut guests: Vec<_> = guests.collect();
+        guests.sort_unstable_by_key(|&guest| entities[guest].serial);
+        let [own, guests] =
+            [own, guests].map(|all| Vec::<EntityId>::from_iter(all.into_iter().map(|it| entities.key(it))));
+        for guest in guests {
+            self.as_world(|machine| machine.set_parent(guest, None)).unwrap_or_default();
+        }
+        own.into_iter().for_each(|entity| self.destroy(entity));
     }
 
     /// Ends every task that would resume in the package's code.
@@ -77,60 +101,31 @@ impl Machine {
         doomed.into_iter().for_each(|task| self.cancel(task));
     }
 
-    /// Empties the globals of the package, and the fields of its own objects that those lead to.
-    fn empty_globals_of(&mut self, package: PackageId) -> Outcome {
-        let (program, unit) = (self.program, self.program.unit());
-        let is_own = |name: &str| unit.package_of(name) == Some(package);
-        let mut objects = Vec::new();
+    /// Empties the globals of the package, its `removed` components, and the shared fields that only those declared.
+    fn empty_holdings_of(&mut self, package: PackageId, removed: &[Part]) -> Outcome {
+        let (unit, globals) = (self.program.unit(), self.globals);
+        let slots: Vec<Part> = removed.iter().flat_map(|component| self.unused_slots(component.entity())).collect();
+        let mut emptier = Emptier::new(self);
+        removed.iter().chain(&slots).for_each(|&part| emptier.part(part));
         let mut first_word = 0;
         for global in unit.globals.values() {
-            if is_own(&global.name) {
+            if unit.package_of(&global.name) == Some(package) {
                 // SAFETY: globals lie one after another.
-                unsafe { self.empty_value(global.ty, self.globals.add(first_word), &mut objects)? };
+                unsafe { emptier.value(global.ty, globals.add(first_word))? };
             }
             first_word += Scalar::total_words(unit.types.cells(global.ty));
         }
-        let mut seen = FxHashSet::default();
-        while let Some(object) = objects.pop() {
-            let class = &unit.classes[object.class()];
-            if class.role == Role::Plain && is_own(&class.name) && seen.insert(object.address()) {
-                let mut word = program.first_field_word(object.class());
-                for field in &class.fields {
-                    // SAFETY: fields lie one after another, and `held` has the object.
-                    unsafe { self.empty_value(field.ty, object.words().add(word), &mut objects)? };
-                    word += Scalar::total_words(unit.types.cells(field.ty));
-                }
-            }
-        }
-        Ok(())
+        emptier.finish()
     }
 
-    /// Makes an optional `none`, and replaces the strings and collections in any other value with empty ones. Objects
-    /// cannot be replaced, so they go into `objects` and `held`.
-    ///
-    /// # Safety
-    /// `words` is a value of type `ty`, which the collector can see, and no script is running.
-    unsafe fn empty_value(&mut self, ty: TypeId, mut words: *mut u64, objects: &mut Vec<Ref>) -> Outcome {
-        let (program, types) = (self.program, &self.program.unit().types);
-        for cell in types.cells(ty) {
-            // SAFETY: these are the words of this cell, and each gets a value of its type, through the barrier.
-            unsafe {
-                let old = cell.referent().and_then(|_| Ref::from_word(*words));
-                self.heap.before_dropping(old);
-                match (cell.referent(), old) {
-                    _ if matches!(types[ty], Type::Optional(_)) => words.write_bytes(0, cell.words()),
-                    (Some(Referent::String), Some(_)) => *words = program.empty_string().object().to_word(),
-                    (Some(Referent::Collection(ty)), Some(_)) => {
-                        *words = self.allocate_zeroed(program.collection_allocation(ty))?.to_word();
-                    }
-                    (_, object) => {
-                        self.held.extend(object);
-                        objects.extend(object);
-                    }
-                }
-                words = words.add(cell.words());
-            }
-        }
-        Ok(())
+    /// The slots of an entity that none of its components declares.
+    fn unused_slots(&self, id: EntityId) -> impl Iterator<Item = Part> {
+        let (program, unit) = (self.program, self.program.unit());
+        let is_declared = move |slot: &Part| {
+            let mut fields = self.parts_on(id).flat_map(|part| &unit.classes[part.class()].fields);
+            fields.any(|field| unit.slot_of(field.ty).is_some_and(|(class, _)| class == slot.class()))
+        };
+        let parts = self.parts_on(id).filter_map(|object| Part::new(program, object));
+        parts.filter(move |part| part.slot_name(program).is_some() && !is_declared(part))
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use gambol_bytecode::ClassId;
 
+use super::origin::Origin;
 use super::part::Flag;
 use super::slab::Record;
 use super::{Index, Key, Part};
@@ -26,6 +27,7 @@ pub(crate) struct Entity {
     first_child: Option<Index>,
     previous_sibling: Option<Index>,
     next_sibling: Option<Index>,
+    pub(super) origin: Origin,
     pub(super) dying: bool,
     pub(super) enabled: bool,
     /// Whether it and all its ancestors are enabled.
@@ -80,6 +82,7 @@ impl Machine {
             Arc::make_mut(&mut world.named).insert((name.hash(), record.serial, entity));
         }
         self.link_to_parent(entity, parent);
+        self.note_origin(entity, parent);
         self.tell_watchers(EntityChange::Spawned, self.world.entities.key(entity));
         entity
     }
@@ -100,6 +103,7 @@ impl Machine {
         while let Some(child) = self.world.entities[entity].first_child {
             self.link_to_parent(child, None);
         }
+        self.forget_origin(entity);
         self.world.entities.remove(&mut self.heap, entity);
     }
 

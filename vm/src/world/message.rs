@@ -239,16 +239,19 @@ impl Machine {
         post.sent += 1;
         post.queue.push(Reverse((due, post.sent, post.letters.insert(&mut self.heap, letter))));
         if post.sent.is_multiple_of(post.queue.len().next_power_of_two().max(SWEEP_INTERVAL) as u64) {
-            self.drop_undeliverable_letters();
+            self.drop_letters(|_| false);
         }
     }
 
-    /// Without this, a long delay would keep a message for every entity that has come and gone meanwhile.
+    /// Drops the letters whose type `is_unwanted`, and those whose entity is gone. Without this, a long delay would keep
+    /// a message for every entity that has come and gone meanwhile.
     #[cold]
-    fn drop_undeliverable_letters(&mut self) {
+    pub(super) fn drop_letters(&mut self, is_unwanted: impl Fn(TypeId) -> bool) {
         let (Post { queue, letters, .. }, entities) = (&mut self.world.post, &self.world.entities);
         queue.retain(|&Reverse((.., letter))| {
-            let is_deliverable = entities.find(Key::from_word(letters[letter].recipient)).is_some();
+            let Letter { recipient, message } = letters[letter];
+            let is_deliverable =
+                entities.find(Key::from_word(recipient)).is_some() && !message.is_some_and(|it| is_unwanted(it.ty()));
             if !is_deliverable {
                 letters.remove(&mut self.heap, letter);
             }

@@ -14,6 +14,7 @@ mod calendar;
 mod clock;
 mod disabling;
 mod dormant;
+mod emptying;
 mod ending;
 mod entity;
 mod frame;
@@ -21,6 +22,7 @@ mod hosting;
 mod invariants;
 mod listing;
 mod message;
+mod origin;
 mod part;
 mod population;
 mod prefab;
@@ -33,12 +35,12 @@ mod task;
 mod task_runner;
 mod wait;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use gambol_bytecode::{FunctionId, Scalar};
+use gambol_bytecode::{FunctionId, PackageId, Scalar};
 
 pub(crate) use self::clock::Clock;
 use self::clock::Clocks;
@@ -74,6 +76,8 @@ pub(crate) struct Tables {
 
     entities: Slab<Entity>,
     entities_created: u64,
+    /// How many of the entities each mod has spawned.
+    spawned_by: BTreeMap<PackageId, usize>,
     /// The living entities that have a name, by its hash and then oldest first.
     /// Snapshots share it until it changes.
     named: Arc<BTreeSet<(u32, u64, Index)>>,
@@ -105,6 +109,7 @@ impl Tables {
             host: HostTables::default(),
             entities: Slab::default(),
             entities_created: 0,
+            spawned_by: BTreeMap::new(),
             named: Arc::default(),
             reenabled: Vec::new(),
             rosters: Rosters::new(program),
@@ -173,6 +178,7 @@ pub struct World {
 
 impl World {
     /// Makes a world, and starts its globals.
+    #[doc(hidden)]
     pub fn new(backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Result<Self, StartError> {
         let mut world = Self::empty(backend, settings, output)?;
         if world.run(Machine::start_globals) { Ok(world) } else { Err(StartError::Faulted) }
@@ -184,7 +190,7 @@ impl World {
         settings: &Settings,
         output: Box<dyn Output>,
     ) -> Result<Self, StartError> {
-        if settings.fuel.is_some() && !backend.program().is_metered() {
+        if settings.is_metered() && !backend.program().is_metered() {
             return Err(StartError::NotMetered);
         }
         let mut machine = Box::new(Machine::new(Arc::clone(&backend), settings, output));
@@ -193,11 +199,13 @@ impl World {
     }
 
     /// The program that it runs.
+    #[doc(hidden)]
     pub fn program(&self) -> &Program {
         self.machine.program
     }
 
     /// Spawns an entity for each blueprint, or none if any cannot be built. All are built before any `on create` runs.
+    #[doc(hidden)]
     pub fn populate(&mut self, blueprints: &[Blueprint]) -> Result<(), PopulateError> {
         self.run(|machine| machine.populate(blueprints))
     }
@@ -303,6 +311,7 @@ impl std::ops::DerefMut for World {
 impl Machine {
     /// Starts each global in turn, and tells whether all did.
     fn start_globals(&mut self) -> bool {
+        self.mods.waive();
         let unit = self.program.unit();
         let mut first_word = 0;
         unit.globals.values().iter().all(|global| {

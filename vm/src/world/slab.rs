@@ -108,7 +108,7 @@ impl<T: Record> Slab<T> {
         size_of_val(&self.slots[..]) + self.len * T::OVERHEAD
     }
 
-    /// The limit of memory is not checked here but at the next allocation, since making a record always takes one.
+    /// The limit of memory is not checked here but before a spawn, and at the allocation that any other record takes.
     #[inline]
     pub fn insert(&mut self, heap: &mut Heap, record: T) -> Index {
         let index = self.free.pop().unwrap_or_else(|| {

@@ -174,7 +174,10 @@ impl BodyLowering<'_, '_> {
             let count = self.code.lowering.unit.types.cells(ty).len();
             self.declare(local, captured.by_ref().take(count).collect());
         }
-        if matches!(closure.kind, ClosureKind::Forwarder | ClosureKind::Background) {
+        // The frames of a task are all that says whose it is, so those of a dependency or a mod are never left out.
+        let (modules, file) = (&self.source.program.modules, self.source.body[closure.root].span.file);
+        let is_in_package = || modules.iter().any(|(_, module)| module.file == file && module.package.is_some());
+        if matches!(closure.kind, ClosureKind::Forwarder | ClosureKind::Background) && !is_in_package() {
             self.tail_call = self.lone_call(closure.root);
         }
         object

@@ -9,7 +9,7 @@ use crate::host::{Entity, Error, Task};
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Dynamic {
-    /// `none`. An optional that is present is its payload.
+    /// `none`, which can also be written to `()`. An optional that is present is its payload.
     None,
     /// An `int`, which can also be written to a `float`.
     Int(i64),
@@ -92,6 +92,7 @@ impl Value for Dynamic {
         match (self, &to.form.kind) {
             (Self::None, Kind::Optional { .. }) => Ok(()),
             (_, Kind::Optional { .. }) => self.write(to.present()?),
+            (Self::None, Kind::Record(types)) if types.is_empty() => Ok(()),
             (Self::Int(number), Kind::Int) => number.write(to),
             (&Self::Int(number), Kind::Float) => (number as f64).write(to),
             (Self::Float(number), Kind::Float) => number.write(to),

@@ -3,8 +3,11 @@
 use std::any;
 use std::fmt;
 
+use gambol_bytecode::disassemble::source_type_name;
 use gambol_bytecode::{self as bytecode, ClassId, Type, TypeId, Unit, VectorKind};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::host::StatedType;
 
 /// The Gambol type that a [`Value`](super::Value) stands for.
 #[derive(Clone, Debug)]
@@ -40,6 +43,9 @@ pub enum Shape {
     Object(any::TypeId, &'static str),
     /// A function type with these parameters and this result. A result of `Task` makes it a `task(..)`.
     Function(Vec<Shape>, Box<Shape>),
+    /// A type of the declarations that the host has stated as source.
+    #[doc(hidden)]
+    Stated(StatedType),
     /// Whatever type the script has.
     Any,
 }
@@ -116,6 +122,7 @@ impl Shape {
                 result if result.is_unit() => format!("fn({})", all(parameters)),
                 result => format!("fn({}) -> {}", all(parameters), result.spell(name)),
             },
+            Self::Stated(stated) => stated.to_string(),
             Self::Declared(_) | Self::Object(..) | Self::Any => name(self),
         }
     }
@@ -139,7 +146,7 @@ pub(crate) struct Matcher<'a> {
     /// The declared types that are being compared or have been, which ends recursion.
     assumed: FxHashSet<(usize, TypeId)>,
     /// The declared type of the right name that had other members.
-    differing: Option<&'static str>,
+    differing: Option<String>,
 }
 
 impl<'a> Matcher<'a> {
@@ -150,7 +157,7 @@ impl<'a> Matcher<'a> {
     /// What to add to a complaint whose two types might read the same.
     pub fn detail(&self) -> String {
         let explain = |name| format!("; the members of `{name}` differ in name, type or order");
-        self.differing.map(explain).unwrap_or_default()
+        self.differing.as_ref().map(explain).unwrap_or_default()
     }
 
     pub fn all_fit(&mut self, shapes: &[Shape], types: &[TypeId]) -> bool {
@@ -176,6 +183,13 @@ impl<'a> Matcher<'a> {
             (Shape::Tuple(items), Type::Tuple(types)) => self.all_fit(items, types),
             (&Shape::Declared(describe), _) => {
                 !self.assumed.insert((describe as usize, id)) || self.declaration_fits(&describe(), id)
+            }
+            (Shape::Stated(stated), _) => {
+                let fits = stated.is(unit, id);
+                if !fits && stated.to_string() == source_type_name(unit, id) {
+                    self.differing.get_or_insert_with(|| stated.to_string());
+                }
+                fits
             }
             (Shape::Object(rust_type, _), Type::Object(class)) => self.classes.get(class) == Some(rust_type),
             (Shape::Function(parameters, result), &Type::Object(class)) => {
@@ -204,7 +218,7 @@ impl<'a> Matcher<'a> {
             _ => return false,
         };
         if !fits {
-            self.differing.get_or_insert(declaration.name);
+            self.differing.get_or_insert_with(|| declaration.name.to_owned());
         }
         fits
     }

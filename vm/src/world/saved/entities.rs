@@ -73,6 +73,16 @@ impl Machine {
         self.entities_by_age().into_iter().map(save).collect()
     }
 
+    pub(super) fn save_origins(&self) -> Vec<(String, Vec<u64>)> {
+        let mods = self.world.spawned_by.iter().filter(|&(_, &count)| count > 0).map(|(&package, _)| {
+            let keys = self.entities_of(package).into_iter().map(|entity| self.world.entities.key(entity).to_word());
+            (self.program.unit().packages[package].name.clone(), keys.collect())
+        });
+        let mut mods: Vec<_> = mods.collect();
+        mods.sort_unstable();
+        mods
+    }
+
     /// Adds a part at the end of an entity's chain, after `last`, without any hook.
     fn append_part(&mut self, entity: Index, last: Option<Part>, part: Part) {
         match last {
@@ -107,6 +117,20 @@ impl Loader<'_> {
             self.machine.enlist(component);
             let takes_turns = component.is(Flag::Started) && self.machine.world.entities[entity].active;
             self.machine.set_takes_turns(component, takes_turns);
+        }
+        Ok(())
+    }
+
+    /// The entities of a mod that this program lacks become the game's.
+    pub(super) fn load_origins(&mut self) -> Loading {
+        for (name, keys) in &self.image.world.mods_entities {
+            let mut packages = self.program.unit().packages.iter();
+            let Some((package, _)) = packages.find(|(_, it)| it.is_mod && it.name == *name) else { continue };
+            for &key in keys {
+                let entities = &self.machine.world.entities;
+                let entity = entities.find(Key::from_word(key)).filter(|&it| entities[it].origin.package().is_none());
+                self.machine.set_origin(entity.ok_or(UNSOUND)?, package);
+            }
         }
         Ok(())
     }

@@ -44,6 +44,8 @@ pub(crate) struct SavedWorld {
     free_tasks: Vec<u64>,
     lead_task: Option<u64>,
     disabled_packages: Vec<String>,
+    /// The name of each mod that has entities, with their keys.
+    mods_entities: Vec<(String, Vec<u64>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,6 +102,7 @@ impl Machine {
                 .iter()
                 .map(|&it| self.program.unit().packages[it].name.clone())
                 .collect(),
+            mods_entities: self.save_origins(),
             unstarted,
             dormant,
             changed_slots,
@@ -148,6 +151,7 @@ impl Loader<'_> {
         world.host.disabled = saved.disabled_packages.iter().filter_map(package).map(|(id, _)| id).collect();
 
         self.load_entities()?;
+        self.load_origins()?;
         for &number in &saved.unstarted {
             self.living_component(number).map(|part| self.machine.world.unstarted.push(part))?;
         }
