@@ -3,41 +3,57 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use gambol::{Backend, Bundle, CompileOptions, LinkError, Program, Settings};
+
+use crate::help;
 
 /// Gambol, a statically typed scripting language for games.
 #[derive(Parser)]
-#[command(name = "gambol", version, after_help = EXIT_CODES)]
+#[command(name = "gambol", version, after_help = help::GAMBOL)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
 }
 
-const EXIT_CODES: &str =
-    "Exit codes: 0 success, 1 the input was refused or a test failed, 2 wrong usage, 3 a script faulted.";
-
 #[derive(Subcommand)]
 pub enum Command {
+    /// Start a small game in a new folder
+    #[command(after_help = help::NEW)]
+    New(New),
+    /// Play a game in a window, and reload it whenever it is saved
+    #[command(after_help = help::PLAY)]
+    Play(Play),
     /// Run a program without a window, on virtual time, as fast as it can
+    #[command(after_help = help::RUN)]
     Run(Run),
     /// Report every error and warning
+    #[command(after_help = help::CHECK)]
     Check(Check),
-    /// Compile a program to a `.gamb` bundle
-    Build(Build),
+    /// Explain the code of an error or a warning, with an example
+    #[command(after_help = help::EXPLAIN)]
+    Explain(Explain),
     /// Run the `test` blocks, each in a fresh world
+    #[command(after_help = help::TEST)]
     Test(Test),
+    /// Compile a program to a `.gamb` bundle, or to one file that runs alone
+    #[command(after_help = help::BUILD)]
+    Build(Build),
     /// Format source files in place
+    #[command(after_help = help::FMT)]
     Fmt(Fmt),
-    /// Serve an editor, on standard input and output
-    Lsp(Lsp),
     /// Open a prompt into a live world
+    #[command(after_help = help::CONSOLE)]
     Console(Prompt),
-    /// Play a game in a window, and reload it whenever it is saved
-    Play(Play),
-    /// Start a small game in a new folder
-    New(New),
     /// List components, exported fields, messages and prefabs
+    #[command(after_help = help::INSPECT)]
     Inspect(Inspect),
+    /// Serve an editor, on standard input and output
+    #[command(after_help = help::LSP)]
+    Lsp(Lsp),
+    /// Print a script with which a shell completes these commands and their flags
+    #[command(after_help = help::COMPLETIONS)]
+    Completions(Completions),
 }
 
 #[derive(Args)]
@@ -125,10 +141,22 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Explain {
+    /// A code, such as `E100` or `W001` [default: list them all]
+    pub code: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Completions {
+    /// The shell that will read the script
+    pub shell: Shell,
+}
+
+#[derive(Args)]
 pub struct Build {
     /// A `.gam` file or a package folder [default: the package around the current folder]
     pub path: Option<PathBuf>,
-    /// Where to write the bundle
+    /// Where to write the bundle or the program
     #[arg(short, long, value_name = "FILE.gamb", value_parser = bundle_path)]
     pub output: PathBuf,
     /// Drop source positions, so that stack traces name only functions
@@ -206,13 +234,13 @@ pub struct WorldFlags {
     /// What runs the bytecode
     #[arg(long, value_enum, default_value_t)]
     backend: BackendName,
-    /// The time that each step stands for [default: 1/60]
+    /// The time that each step stands for, such as `0.02` or `1/30` [default: 1/60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "1/60", hide_default_value = true, allow_negative_numbers = true)]
     pub dt: f64,
     /// Where the random numbers start
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// The fuel for each call from the world into a script [default: no limit]
+    /// How much work one hook, handler or turn of a task may do, which stops an endless loop [default: no limit]
     #[arg(long, value_name = "N")]
     fuel: Option<u64>,
     /// The limit of the heap, such as `64M` [default: 4G]

@@ -93,7 +93,7 @@ fn human_format() -> Format {
     Format::Human { colour: is_watched() && !is_declined && !is_dumb }
 }
 
-/// Writes diagnostics for a person, and how many there are of each kind.
+/// Writes diagnostics for a person, how many there are of each kind, and where to learn about the first error.
 pub fn report(report: &Report) {
     let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
     let counts = [(errors, "error"), (report.diagnostics.len() - errors, "warning")];
@@ -101,6 +101,9 @@ pub fn report(report: &Report) {
         counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)).collect();
     if !totals.is_empty() {
         tell(&format!("{}{}\n", report.render(human_format()), totals.join(" and ")));
+    }
+    if let Some(error) = report.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
+        tell(&format!("For the reason and an example, run `gambol explain {}`.\n", error.code));
     }
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod commands;
 mod console;
+mod help;
 mod source;
 mod standalone;
 mod watch;
@@ -36,6 +37,7 @@ fn main() {
     let outcome = match Arguments::parse().command {
         Command::Run(arguments) => commands::run(&arguments),
         Command::Check(arguments) => commands::check(&arguments),
+        Command::Explain(arguments) => commands::explain(&arguments),
         Command::Build(arguments) => commands::build(&arguments),
         Command::Test(arguments) => commands::test(&arguments),
         Command::Fmt(arguments) => commands::format(&arguments),
@@ -44,6 +46,7 @@ fn main() {
         Command::Play(arguments) => commands::play(arguments),
         Command::New(arguments) => commands::new(&arguments),
         Command::Inspect(arguments) => commands::inspect(&arguments),
+        Command::Completions(arguments) => commands::completions(&arguments),
     };
     outcome.err().unwrap_or(Status::Success).exit()
 }

@@ -1,5 +1,6 @@
 //! The commands. Each reports its own trouble, and gives the status to end with unless all went well.
 
+mod explain;
 mod format;
 mod new;
 mod play;
@@ -10,15 +11,17 @@ mod test;
 
 use std::fmt::Display;
 
+use clap::CommandFactory;
 use gambol::{Backend, Format, Report, Settings};
 
+pub use self::explain::explain;
 pub use self::format::format;
 pub use self::new::new;
 pub use self::play::{play, play_alone};
 pub use self::prompt::prompt;
 pub use self::run::{run, run_version, warn_of};
 pub use self::test::test;
-use crate::arguments::{Build, Check, FormatName, Inspect};
+use crate::arguments::{Arguments, Build, Check, Completions, FormatName, Inspect};
 use crate::source::{Source, open};
 use crate::{Status, console};
 
@@ -68,6 +71,14 @@ pub fn lsp() -> Result<(), Status> {
         gambol_lsp::Ending::Orderly => Ok(()),
         gambol_lsp::Ending::Abrupt => Err(Status::Failure),
     }
+}
+
+pub fn completions(arguments: &Completions) -> Result<(), Status> {
+    // The generator panics if it cannot write, so it is not given standard output.
+    let mut script = Vec::new();
+    clap_complete::generate(arguments.shell, &mut Arguments::command(), "gambol", &mut script);
+    console::print(&[&String::from_utf8_lossy(&script)]);
+    Ok(())
 }
 
 fn reject(report: Report) -> Status {

@@ -1,4 +1,4 @@
-//! `gambol check`, `build`, `test` and `inspect`.
+//! `gambol check`, `build`, `test`, `inspect` and `completions`.
 
 use std::fs;
 
@@ -89,4 +89,14 @@ fn inspect_reads_source_and_bundles_alike() {
         assert_eq!(json["components"][0]["fields"][0]["default"], 2);
         assert!(project.gambol(&format!("inspect {path} --bytecode")).out.contains("main.main"));
     }
+}
+
+#[test]
+fn each_shell_gets_completions_of_commands_and_flags() {
+    let project = Project::with_main("");
+    for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
+        let script = project.gambol(&format!("completions {shell}")).ends(0, &[]).out;
+        assert!(["gambol", "explain", "max-memory"].iter().all(|word| script.contains(word)), "{script}");
+    }
+    project.gambol("completions cmd").ends(2, &["cmd", "bash", "powershell"]);
 }

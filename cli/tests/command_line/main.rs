@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod explain;
 mod format;
 mod lsp;
 mod play;
