@@ -10,6 +10,7 @@ mod run;
 mod saved_files;
 mod saves;
 mod shipping;
+mod tutorial;
 mod window;
 
 use std::fs;
