@@ -1,5 +1,7 @@
 //! Completion and `:help`, which ask the editor's questions about the next input.
 
+use std::collections::HashSet;
+
 use gambol_compiler::editor::Workspace;
 use gambol_compiler::syntax::prompt_path;
 use gambol_vm::World;
@@ -21,10 +23,9 @@ impl Console {
     pub fn complete(&self, world: &World, input: &str, cursor: usize) -> Suggestions {
         let before = &input[..input.floor_char_boundary(cursor)];
         let matching = |start: usize, words: &mut dyn Iterator<Item = &str>| {
-            let mut words: Vec<_> =
-                words.filter(|word| word.starts_with(&before[start..])).map(str::to_owned).collect();
-            words.dedup();
-            Suggestions { start, words }
+            let mut seen = HashSet::new();
+            let words = words.filter(|word| word.starts_with(&before[start..]) && seen.insert(word.to_string()));
+            Suggestions { start, words: words.map(str::to_owned).collect() }
         };
         match before.split_once(' ') {
             None if before.starts_with(':') => matching(0, &mut DIRECTIVES.iter().map(|it| it.0)),
@@ -38,7 +39,10 @@ impl Console {
                 let (mut workspace, path) = self.workspace(input);
                 let found = workspace.complete(&path, before.len() as u32);
                 let in_scope = found.items.iter().filter(|item| item.edit.is_none() && !item.label.starts_with('#'));
-                matching(found.replaced.start, &mut in_scope.map(|item| item.label.as_str()))
+                let entities: Vec<_> =
+                    super::entity_names(world).filter(|_| found.takes_entity_name).map(as_word).collect();
+                let words = entities.iter().chain(in_scope.map(|item| &item.label));
+                matching(found.replaced.start, &mut words.map(String::as_str))
             }
         }
     }
@@ -60,4 +64,10 @@ impl Console {
         package.add_prompt(self.count + 1, input);
         (Workspace::new(Box::new(package), gambol_stdlib::MODULES), prompt_path(self.count + 1))
     }
+}
+
+/// `text` as one word of a command.
+fn as_word(text: &str) -> String {
+    let is_special = |letter: char| letter.is_whitespace() || "\\\"'$=#/".contains(letter);
+    text.chars().flat_map(|letter| is_special(letter).then_some('\\').into_iter().chain([letter])).collect()
 }

@@ -228,13 +228,15 @@ fn input_goes_on_while_something_is_open() {
 #[test]
 fn completion_knows_names_members_words_and_entities() {
     let mut session = Session::new();
-    session.says(&["let hero = find(\"boss\")!"]);
+    session.says(&["let hero = find(\"boss\")!", "fn greet(who: Entity?) { }"]);
     for (input, start, word) in [
         ("giv", 0, "give"),
         ("print(her", 6, "hero"),
         ("hero.get<Health>()!.h", 20, "hp"),
         ("feel Cr", 5, "Cross"),
         ("give $gol", 6, "gold"),
+        ("greet b", 6, "boss"),
+        ("greet who=c", 10, "cub\\ {"),
         ("bg sa", 3, "say"),
         (":sel", 0, ":select"),
         (":select b", 8, "boss"),
@@ -257,4 +259,10 @@ fn mistakes_in_cues_are_reported_at_their_words() {
         ("act 1.cues", ""),
     ];
     insta::assert_snapshot!(Package::from_sources(files).check().render(Format::Short));
+}
+
+#[test]
+fn the_entry_file_may_import_for_its_cues_alone() {
+    let files = [("main.gam", "import std.ease\ntask main() { intro() }"), ("intro.cues", "ease.linear 1")];
+    assert_eq!(Package::from_sources(files).check().render(Format::Short), "");
 }

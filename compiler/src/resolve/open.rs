@@ -32,7 +32,11 @@ impl Resolver {
         }
         let main_of =
             |package| files.iter().copied().find(|&it| program[it].path == format!("{}.main", self.text(package)));
-        let of_entry = package.map_or(program.entry, main_of).map_or_else(Vec::new, |entry| self.names_in(entry));
+        let entry = package.map_or(program.entry, main_of);
+        let of_entry = entry.map_or_else(Vec::new, |entry| self.names_in(entry));
+        // Cues cannot import, so the entry file may do it for them alone.
+        let lenders = entry.into_iter().filter(|_| !cues.is_empty());
+        lenders.flat_map(|entry| self.imports[entry].values()).for_each(|import| import.is_used.set(true));
         let (public, module_names) = (self.unambiguous_items(&files), self.module_names(&files));
         let mut tasks = self.unambiguous_items(&cues);
         tasks.retain(|(name, _)| !self.program.prelude.contains_key(name));

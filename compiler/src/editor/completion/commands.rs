@@ -3,7 +3,7 @@
 use super::offer::{Distance, Offer};
 use crate::editor::occurrences::Target;
 use crate::editor::{Description, SymbolKind};
-use crate::hir::{Definition, FunctionId};
+use crate::hir::{Definition, FunctionId, Type};
 use crate::syntax::ast::{Argument, ExprKind};
 
 impl Offer<'_> {
@@ -48,6 +48,7 @@ impl Offer<'_> {
         let parameter = name.map_or(parameters.get(position), |name| parameters.iter().find(|it| it.name == name));
         if let Some(parameter) = parameter {
             let inner = view.program.types.inside_optional(parameter.ty);
+            self.takes_entity_name = inner.unwrap_or(parameter.ty) == Type::ENTITY;
             for word in view.analysis.resolution().words_for(self.module, inner.unwrap_or(parameter.ty)) {
                 self.add(word, SymbolKind::Variant, Description::default(), None, Distance::Local);
             }

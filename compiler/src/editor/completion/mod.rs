@@ -30,6 +30,8 @@ pub struct Completions {
     pub items: Vec<Completion>,
     /// Whether more letters would bring other items.
     pub is_partial: bool,
+    /// Whether the place is a command's word for an entity, whose names only a running world knows.
+    pub takes_entity_name: bool,
 }
 
 /// One thing that can be written at the cursor.
@@ -69,7 +71,7 @@ impl Workspace {
         if let Some(file) = view.file(path) {
             let mut offer = Offer::new(view, unloaded, Span::new(file, word.start..word.start + CURSOR.len()), typed);
             offer.fill(&marked);
-            completions.is_partial = offer.is_partial;
+            (completions.is_partial, completions.takes_entity_name) = (offer.is_partial, offer.takes_entity_name);
             let mut seen = FxHashSet::default();
             let mut items = offer.items;
             // An inner name hides an outer one, and was offered first.

@@ -47,6 +47,7 @@ pub struct Offer<'a> {
     /// Each item, with whether it misses the expected type and how far off it is declared.
     pub items: Vec<((bool, Distance), Completion)>,
     pub is_partial: bool,
+    pub takes_entity_name: bool,
 }
 
 impl Wanted {
@@ -80,6 +81,7 @@ impl<'a> Offer<'a> {
             only_prefabs: false,
             items: Vec::new(),
             is_partial: false,
+            takes_entity_name: false,
         }
     }
 
