@@ -41,7 +41,10 @@ fn work(session: &mut Session, jobs: &Receiver<Job>) {
             Err(RecvTimeoutError::Timeout) => {
                 let start = Instant::now();
                 survive(session, Box::new(|session| session.follow_disk(&[])));
-                rest = TICK.max(start.elapsed() * IDLE_SHARE).min(TICK * 20);
+                // A look that found a change also read the program again, which says nothing about the next.
+                if !session.has_work() {
+                    rest = (start.elapsed() * IDLE_SHARE).clamp(TICK, TICK * 20);
+                }
                 Box::new(Session::check_whole_programs)
             }
         };
