@@ -37,6 +37,10 @@ impl Session {
     /// A few limits, such as that on the size of a function, are met only when a whole program is lowered. That is too
     /// slow for every edit, so it is done on another thread once a program without errors has been left alone.
     pub fn check_whole_programs(&mut self) {
+        // Until the search has ended, a program only seems to be without errors.
+        if self.has_work() {
+            return;
+        }
         for project in self.projects.values_mut() {
             match std::mem::replace(&mut project.whole_check, WholeCheck::Done) {
                 WholeCheck::Due if project.has_errors() => {}

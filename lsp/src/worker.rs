@@ -67,9 +67,10 @@ mod tests {
 
     use super::*;
     use crate::handlers::Handlers;
+    use crate::project::WholeCheck;
 
-    #[test]
-    fn a_panic_costs_one_job_and_no_buffer() {
+    /// What `ask` gives after `jobs`, in a session that has one buffer with `text`.
+    fn after<T: Send + 'static>(text: &str, jobs: Vec<Job>, ask: fn(&mut Session) -> T) -> T {
         let mut queue = None;
         let (_service, socket) = LspService::new(|client| {
             queue = Some(start(client.clone()));
@@ -77,16 +78,30 @@ mod tests {
         });
         std::thread::spawn(|| futures::executor::block_on(socket.count()));
         let (queue, (sender, answer)) = (queue.unwrap(), mpsc::channel());
-        let buffer = TextDocumentItem::new("untitled:one".parse().unwrap(), "gambol".into(), 1, "fn kept() { }".into());
-        let jobs: [Job; 3] = [
-            Box::new(|session| session.open(buffer)),
-            Box::new(|_| panic!("on purpose")),
-            Box::new(move |session| {
-                sender.send(crate::answers::symbol(session, WorkspaceSymbolParams::default())).unwrap()
-            }),
-        ];
-        jobs.into_iter().for_each(|job| queue.send(job).unwrap());
-        let Some(WorkspaceSymbolResponse::Flat(symbols)) = answer.recv().unwrap() else { panic!("no symbols") };
+        let buffer = TextDocumentItem::new("untitled:one".parse().unwrap(), "gambol".into(), 1, text.into());
+        let open: Job = Box::new(|session| session.open(buffer));
+        let reply: Job = Box::new(move |session| sender.send(ask(session)).unwrap());
+        [open].into_iter().chain(jobs).chain([reply]).for_each(|job| queue.send(job).unwrap());
+        answer.recv().unwrap()
+    }
+
+    #[test]
+    fn a_panic_costs_one_job_and_no_buffer() {
+        let symbols = after("fn kept() { }", vec![Box::new(|_| panic!("on purpose"))], |session| {
+            crate::answers::symbol(session, WorkspaceSymbolParams::default())
+        });
+        let Some(WorkspaceSymbolResponse::Flat(symbols)) = symbols else { panic!("no symbols") };
         assert_eq!(symbols[0].name, "kept");
+    }
+
+    #[test]
+    fn a_program_that_was_just_read_again_is_not_checked_whole() {
+        let has_started = after("fn f() { oops }", Vec::new(), |session| {
+            session.recover();
+            session.wake();
+            session.check_whole_programs();
+            session.projects.values().map(|it| !matches!(it.whole_check, WholeCheck::Due)).collect::<Vec<_>>()
+        });
+        assert_eq!(has_started, [false]);
     }
 }
