@@ -51,6 +51,8 @@ pub struct Watch {
     changed_at: Option<Instant>,
     /// Whether the last change was refused.
     is_stale: bool,
+    /// The last bundle that the world was offered. If the same is saved again, `main` may be dropped for it.
+    offered: Vec<u8>,
 }
 
 impl Watch {
@@ -71,7 +73,16 @@ impl Watch {
         watching.map_err(cannot_watch)?;
         // The first look finds the other folders, and any change that was made while the world was starting.
         let (changed_at, flags) = (Some(Instant::now()), flags.clone());
-        Ok(Self { source, flags, watcher, changes, folders: BTreeSet::new(), changed_at, is_stale: false })
+        Ok(Self {
+            source,
+            flags,
+            watcher,
+            changes,
+            folders: BTreeSet::new(),
+            changed_at,
+            is_stale: false,
+            offered: Vec::new(),
+        })
     }
 
     fn listen(&mut self, patience: Duration) {
@@ -101,16 +112,21 @@ impl Watch {
 
     /// Tells whether the code was new.
     fn reload(&mut self, world: &mut World, running: &mut Version) -> Result<bool, Refusal> {
-        let version = self.source.read_quietly();
+        // A folder that was deleted and made again, as by a switch of branches, is another folder to the system.
+        self.folders.iter().for_each(|folder| _ = self.watcher.watch(folder, RecursiveMode::NonRecursive));
+        let (version, offered) = (self.source.read_quietly(), std::mem::take(&mut self.offered));
         if let Ok(Version { report, .. }) | Err(Refusal::Source(report)) = &version {
             self.watch_folders_of(report);
         }
         let version = version?;
-        if version.bundle.to_bytes() == running.bundle.to_bytes() {
+        let bytes = version.bundle.to_bytes();
+        if bytes == running.bundle.to_bytes() {
             return Ok(false);
         }
         let program = self.flags.link(version.bundle.clone()).map_err(Refusal::because)?;
-        warn_of(&world.reload(&program).map_err(Refusal::because)?);
+        let migrated = if bytes == offered { world.reload(&program) } else { world.reload_keeping_main(&program) };
+        self.offered = bytes;
+        warn_of(&migrated.map_err(Refusal::because)?);
         *running = version;
         Ok(true)
     }

@@ -98,7 +98,8 @@ impl Lowering<'_> {
         let mut note = |header: &Header, owner: &dyn Fn() -> String| {
             let within = |name: &str| format!("{}.{name}", owner());
             let new = program.text(header.name);
-            renames.extend(header.was.iter().map(|old| Rename { old: within(old), new: within(new) }));
+            let whole = |old: &String| if old.contains('.') { old.clone() } else { within(old) };
+            renames.extend(header.was.iter().map(|old| Rename { old: whole(old), new: within(new) }));
         };
         for (id, def) in program.type_defs.iter() {
             note(&def.header, &|| path(&def.header, def.state.map(|state| state.component)));

@@ -171,3 +171,35 @@ fn what_cannot_be_migrated_is_refused_by_name() {
     game.refuses(&[("message M", "message N"), ("M()", "N()")], &["delayed `main.M`"]);
     assert_eq!(game.run(1), "ok");
 }
+
+#[test]
+fn a_rename_without_was_gets_a_warning() {
+    let source = "component Body { var cell = ivec2(0, 0); var idle = 1; var tags = [\"a\"] }\nvar gold = 1\n\
+                  fn main() { spawn { Body(cell: ivec2(3, 4)) } }";
+    let warnings = |edits| Game::start(source).edit(edits);
+    assert_eq!(
+        warnings(&[("cell", "at"), ("gold", "coins")]),
+        [
+            "the value of `main.gold` was dropped; if it is now `main.coins`, write `@was(\"main.gold\")` there",
+            "the value of `main.Body.cell` was dropped; if it is now `at`, write `@was(\"cell\")` there",
+        ]
+    );
+    assert_eq!(warnings(&[("tags", "labels")]).len(), 1);
+    assert_eq!(warnings(&[("idle", "busy"), ("gold = 1", "title = \"\""), ("tags = [\"a\"]", "ids = [1]")]), [""; 0]);
+    assert_eq!(warnings(&[("cell", "at"), ("var at", "@was(\"cell\") var at")]), [""; 0]);
+}
+
+#[test]
+fn was_follows_a_move_to_another_module() {
+    let items = "$0(\"main.Hit\") struct Hit { let by: int }\n$0(\"main.hits\") var hits: List<Hit> = []\n\
+                 $0(\"main.Health\") component Health { var hp = 1; state Ill { on enter { wait_frames(2); print((hp, hits)) } } }\n";
+    let main = "fn main() { spawn { Health(hp: 7) }; hits.push(Hit(3)) }";
+    let mut game = Game::start(&(items.replace("$0", "@was").replace("main.", "older") + main));
+    game.run(1);
+    let main = format!("import fight {{ Health, Hit, hits }}\n{main}");
+    let package = gambol::Package::from_sources([("main.gam", main), ("fight.gam", items.replace("$0", "@was"))]);
+    let bundle = package.compile(Default::default()).unwrap().bundle;
+    let program = gambol::Program::link(bundle, gambol::Backend::Interpreter, &super::settings()).unwrap();
+    assert_eq!(game.world.reload(&program).unwrap().warnings, [""; 0]);
+    assert_eq!(game.run(2), "(7, [Hit(by: 3)])");
+}

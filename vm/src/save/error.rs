@@ -39,6 +39,9 @@ pub enum LoadError {
     Start(StartError),
 }
 
+/// The advice for a name that is gone.
+pub(super) const IF_RENAMED: &str = "if it was renamed or moved, say so with `@was`";
+
 pub(crate) type Loading<T = ()> = Result<T, LoadError>;
 
 impl fmt::Display for LoadError {
@@ -64,6 +67,7 @@ impl std::error::Error for LoadError {}
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Migrated {
-    /// A sentence for each kind of waiting task that was dropped, with its name and the reason.
+    /// A sentence for each kind of waiting task that was dropped, with its name and the reason, and for each field or
+    /// global that lost its value and may only have been renamed.
     pub warnings: Vec<String>,
 }

@@ -4,8 +4,9 @@
 //! need no recursion. The collector is stopped meanwhile and no script runs, so nothing sees a half-built object; and
 //! after any error the whole machine is thrown away.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::fmt::Display;
+use std::rc::Rc;
 
 use gambol_bytecode::migration::STATEMENTS;
 use gambol_bytecode::world::Role;
@@ -13,7 +14,7 @@ use gambol_bytecode::{ClassId, Id, Scalar, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::defaults::Defaults;
-use super::error::{LoadError, Loading};
+use super::error::{IF_RENAMED, LoadError, Loading};
 use super::image::{Image, ObjectNumber, SavedShape, SavedType, TextNumber, TypeNumber};
 use super::memo::Memo;
 use super::plan::Planner;
@@ -47,6 +48,8 @@ pub(crate) struct Loader<'a> {
     pub(super) unindexed: Vec<(Map, usize, Place)>,
     /// The objects that are variants of recursive enums.
     pub(super) variants: Vec<Ref>,
+    /// The owner, the old name and the new one of each value that was dropped, and may only have been renamed.
+    pub(super) suspected_renames: BTreeSet<(&'static str, Rc<str>, &'static str)>,
 }
 
 impl<'a> Loader<'a> {
@@ -63,6 +66,7 @@ impl<'a> Loader<'a> {
             unfilled: VecDeque::new(),
             unindexed: Vec::new(),
             variants: Vec::new(),
+            suspected_renames: BTreeSet::new(),
             machine,
             program,
             image,
@@ -195,7 +199,9 @@ impl<'a> Loader<'a> {
             (None, Some(expected)) => {
                 Err(self.misfit(format!("holds a `{name}`, which is no `{}`", classes[expected].name)))
             }
-            (None, None) => Err(self.misfit(format!("still holds a `{name}`, which this program does not have"))),
+            (None, None) => {
+                Err(self.misfit(format!("still holds a `{name}`, which this program does not have; {IF_RENAMED}")))
+            }
         }
     }
 
@@ -271,6 +277,7 @@ impl<'a> Loader<'a> {
                 None => self.start_global(global.start, scalars, target)?,
             }
         }
+        self.suspect_renamed_globals(&saved);
         self.machine.globals_started = unit.globals.len() as u32;
         Ok(())
     }

@@ -20,6 +20,7 @@ mod file;
 mod host;
 pub(crate) mod image;
 mod loader;
+mod lookalikes;
 mod memo;
 mod order;
 mod plan;
@@ -43,6 +44,13 @@ pub(crate) use self::loader::Loader;
 use crate::link::Program;
 use crate::machine::Machine;
 use crate::{Backend, Fault, Output, Settings, World};
+
+/// What becomes of a migration that `main` cannot follow.
+#[derive(Clone, Copy, PartialEq)]
+enum Lead {
+    MayBeDropped,
+    MustLast,
+}
 
 impl World {
     /// The whole state of the world, as the contents of a save file. If it holds anything of the host's, that is an
@@ -78,15 +86,25 @@ impl World {
         save: &[u8],
         mut hook: impl FnMut(&mut HostItem, &[u8]) -> Result<(), String>,
     ) -> Result<Migrated, LoadError> {
-        self.become_image(Arc::clone(&self.backend), &file::decode(save)?, Some(&mut hook))
+        self.become_image(Arc::clone(&self.backend), &file::decode(save)?, Some(&mut hook), Lead::MayBeDropped)
     }
 
     /// Moves the world to changed code, as saving it and loading the save there would. The host's objects, pending tasks
     /// and callbacks go with it.
     pub fn reload(&mut self, program: impl Into<Arc<dyn Backend>>) -> Result<Migrated, LoadError> {
+        self.move_to(program.into(), Lead::MayBeDropped)
+    }
+
+    /// For `--watch`: reloads, but refuses to if that would drop `main`, without which a game may have nothing left to run.
+    #[doc(hidden)]
+    pub fn reload_keeping_main(&mut self, program: impl Into<Arc<dyn Backend>>) -> Result<Migrated, LoadError> {
+        self.move_to(program.into(), Lead::MustLast)
+    }
+
+    fn move_to(&mut self, backend: Arc<dyn Backend>, lead: Lead) -> Loading<Migrated> {
         let (image, objects) = self.machine.capture(Purpose::Reload);
         objects.map_err(|error| LoadError::Incompatible(error.reason))?;
-        self.become_image(program.into(), &image, None)
+        self.become_image(backend, &image, None, lead)
     }
 
     /// Makes a world from a save, in place of starting its globals.
@@ -100,18 +118,24 @@ impl World {
     ) -> Result<(Self, Migrated), LoadError> {
         let (image, mut world) =
             (file::decode(save)?, Self::empty(backend, settings, output).map_err(LoadError::Start)?);
-        world.run(|machine| machine.load(&image, Some(hook))).map(|migrated| (world, migrated))
+        world.run(|machine| machine.load(&image, Some(hook), Lead::MayBeDropped)).map(|migrated| (world, migrated))
     }
 
     /// Only a reload goes without a `hook`.
-    fn become_image(&mut self, backend: Arc<dyn Backend>, image: &Image, hook: Option<LoadHook>) -> Loading<Migrated> {
+    fn become_image(
+        &mut self,
+        backend: Arc<dyn Backend>,
+        image: &Image,
+        hook: Option<LoadHook>,
+        lead: Lead,
+    ) -> Loading<Migrated> {
         let (is_reload, no_output) = (hook.is_none(), Box::new(NoOutput));
         let mut next = Self::empty(backend, &self.settings, no_output).map_err(LoadError::Start)?;
         if is_reload {
             next.machine.scratch.identity = self.machine.scratch.identity;
         }
         std::mem::swap(&mut self.machine.output, &mut next.machine.output);
-        let outcome = next.run(|machine| machine.load(image, hook));
+        let outcome = next.run(|machine| machine.load(image, hook, lead));
         std::mem::swap(&mut self.machine.output, &mut next.machine.output);
         if outcome.is_ok() {
             if is_reload {
@@ -126,17 +150,21 @@ impl World {
 
 impl Machine {
     /// Fills an empty machine. After an error it is good for nothing but being dropped.
-    fn load(&mut self, image: &Image, hook: Option<LoadHook>) -> Loading<Migrated> {
+    fn load(&mut self, image: &Image, hook: Option<LoadHook>, lead: Lead) -> Loading<Migrated> {
         self.heap.is_collector_stopped = true;
         self.mods.waive();
         let mut loader = Loader::new(self, image)?;
-        let unfinished = loader.load_tables()?;
+        let mut unfinished = loader.load_tables()?;
+        if let Some(warning) = unfinished.lost_lead.take().filter(|_| lead == Lead::MustLast) {
+            return Err(LoadError::Incompatible(warning));
+        }
         loader.load_globals(hook.is_none())?;
         loader.load_callbacks()?;
         loader.fill_objects()?;
         loader.bind_requirements()?;
         loader.load_host_items(hook)?;
         loader.run_defaults()?;
+        unfinished.warnings.extend(loader.rename_warnings());
         Ok(self.finish_loading(unfinished))
     }
 }

@@ -12,6 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::boxes::Reboxing;
 use super::catalogue::{FieldInfo, FieldKind};
+use super::error::IF_RENAMED;
 use super::image::{Image, SavedRecord, SavedType, TypeNumber};
 use super::memo::Memo;
 use super::renames::{Renames, without_arguments};
@@ -67,6 +68,8 @@ pub(super) struct FieldStep {
     pub has_constant_default: bool,
     /// The position of the field that it goes to, unless it is dropped.
     pub target: Option<(usize, Rc<Conversion>)>,
+    /// If it is dropped while a field of its type is added, its name and the position of that.
+    pub lookalike: Option<(Rc<str>, usize)>,
 }
 
 pub(super) struct Planner<'a> {
@@ -185,7 +188,8 @@ impl<'a> Planner<'a> {
                 let positions: FxHashMap<&str, u32> = of.variants.iter().map(|it| &*it.name).zip(0..).collect();
                 let variant = |saved: &SavedRecord| {
                     let name = self.renames.member(&of.name, &saved.name).unwrap_or(&saved.name);
-                    let missing = || format!("holds the variant `{}.{name}`, which no longer exists", of.name);
+                    let missing =
+                        || format!("holds the variant `{}.{name}`, which no longer exists; {IF_RENAMED}", of.name);
                     let position = *positions.get(name).ok_or_else(missing)?;
                     let owner = format!("{}.{name}", of.name);
                     let record = self.record(saved, Record::Variant(to, position), &of.name, &[&owner]);
@@ -223,9 +227,14 @@ impl<'a> Planner<'a> {
             ty: field.ty,
             has_constant_default: field.has_constant_default,
             target: target.flatten().map(|position| (position, convert(field.ty, fields[position].ty))),
+            lookalike: None,
         });
         let added = (0..fields.len()).filter(|position| !claimed.contains(position)).collect();
-        RecordPlan { owner, fields, steps: steps.collect(), added }
+        let mut plan = RecordPlan { owner, fields, steps: steps.collect(), added };
+        if !is_frame {
+            self.pair_lookalikes(saved, &mut plan);
+        }
+        plan
     }
 
     /// The class in which a saved frame or closure goes on, or the reason why there is none.
@@ -263,7 +272,7 @@ impl<'a> Planner<'a> {
 
     /// Whether the one type becomes the other as far as can be told without a value. It does not look inside declared
     /// types, since what goes wrong there refuses the whole save.
-    fn always_fits(&mut self, from: TypeNumber, to: TypeId) -> bool {
+    pub fn always_fits(&mut self, from: TypeNumber, to: TypeId) -> bool {
         let (image, unit) = (self.image, self.unit());
         let (mut pending, mut seen) = (vec![(from, to)], FxHashSet::default());
         while let Some((from, to)) = pending.pop() {

@@ -51,7 +51,7 @@ impl<'a> Renames<'a> {
             match (self.0.get(&*path), segment.split_at_checked(segment.find(' ').map_or(0, |space| space + 1))) {
                 (Some(new), _) if !segment.is_empty() => {
                     let written = path.len() - segment.len();
-                    // Only the rename of a module changes more than its last segment.
+                    // Only the rename of a module, or a move to another, changes more than the last segment.
                     let is_whole = !new.starts_with(&path[..written]) && result.ends_with(&path[..written]);
                     result.truncate(result.len() - if is_whole { written } else { 0 });
                     result.push_str(if is_whole { new } else { new.get(written..).unwrap_or(new) });

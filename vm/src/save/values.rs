@@ -5,7 +5,7 @@ use gambol_bytecode::migration::VARIABLE_BOX;
 use smallvec::SmallVec;
 
 use super::catalogue::FieldKind;
-use super::error::Loading;
+use super::error::{IF_RENAMED, Loading};
 use super::image::NO_SUCH_VARIANT;
 use super::loader::Loader;
 use super::plan::{Conversion, RecordPlan};
@@ -110,7 +110,9 @@ impl Loader<'_> {
         match self.program.catalogue().prefabs.get(&name) {
             Some(prefab) => Ok(prefab.0.into()),
             None if name.is_empty() => Ok(0),
-            None => Err(self.misfit(format!("holds the prefab `{name}`, which this program does not have"))),
+            None => {
+                Err(self.misfit(format!("holds the prefab `{name}`, which this program does not have; {IF_RENAMED}")))
+            }
         }
     }
 
@@ -129,6 +131,9 @@ impl Loader<'_> {
         for step in &plan.steps {
             let held_default = step.has_constant_default && reader.flag()?;
             let Some((position, conversion)) = &step.target else {
+                if let Some((old, new)) = step.lookalike.as_ref().filter(|_| !held_default) {
+                    self.suspected_renames.insert((plan.owner, old.clone(), &plan.fields[*new].name));
+                }
                 self.image.skip(step.ty, reader)?;
                 continue;
             };

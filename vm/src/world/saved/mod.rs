@@ -58,7 +58,9 @@ struct SavedLetter {
 /// What is left to do once the loaded world is whole, since it runs scripts.
 #[derive(Default)]
 pub(crate) struct Unfinished {
-    warnings: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Why `main` cannot go on, if it cannot.
+    pub lost_lead: Option<String>,
     /// The entities and classes of the components whose state lost its `on enter`.
     interrupted: Vec<(super::EntityId, gambol_bytecode::ClassId)>,
 }

@@ -133,6 +133,10 @@ impl Loader<'_> {
                     unfinished.interrupted.push((component.entity(), component.class()));
                     self.saved_reference(owner, "#state")?.into_iter().for_each(|record| self.restart(record));
                 }
+                if saved.lead_task == Some(tree[0].key) {
+                    unfinished.lost_lead =
+                        Some(format!("`{name}` would be dropped: {why}. Save again to go on without it"));
+                }
                 *dropped.entry(format!("the task `{name}` was dropped: {why}")).or_default() += 1;
                 places.iter().for_each(|&task| _ = self.machine.world.tasks.remove(&mut self.machine.heap, task));
             } else {

@@ -1,0 +1,47 @@
+//! Warns of a rename without `@was`, which looks like one value dropped and another added that could hold it.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::image::{SavedGlobal, SavedRecord};
+use super::loader::Loader;
+use super::plan::{Planner, RecordPlan};
+
+/// Each new name is compared with this many dropped ones at most.
+const MOST_COMPARED: usize = 16;
+
+impl Planner<'_> {
+    pub fn pair_lookalikes(&mut self, saved: &SavedRecord, plan: &mut RecordPlan) {
+        let mut added = plan.added.clone();
+        let dropped = plan.steps.iter_mut().zip(&saved.fields).filter(|(step, _)| step.target.is_none());
+        for (step, field) in dropped.take(MOST_COMPARED) {
+            let found = added.iter().position(|&new| self.always_fits(field.ty, plan.fields[new].ty));
+            step.lookalike = found.map(|found| (field.name.as_str().into(), added.remove(found)));
+        }
+    }
+}
+
+impl Loader<'_> {
+    /// `saved` has the globals of the save by their new names. Only a `var` counts, and none that a console made.
+    pub(super) fn suspect_renamed_globals(&mut self, saved: &FxHashMap<String, &SavedGlobal>) {
+        let globals = self.program.unit().globals.values();
+        let kept: FxHashSet<&str> = globals.iter().map(|global| &*global.name).collect();
+        let is_dropped = |(name, global): &(&String, &&SavedGlobal)| {
+            global.fingerprint.is_none() && !kept.contains(&***name) && !name.contains('#')
+        };
+        let mut dropped: Vec<_> = saved.iter().filter(is_dropped).collect();
+        dropped.sort_unstable_by_key(|&(name, _)| name);
+        dropped.truncate(MOST_COMPARED);
+        for new in globals.iter().filter(|it| it.mutable && !saved.contains_key(&it.name) && !it.name.contains('#')) {
+            if let Some(found) = dropped.iter().position(|(_, old)| self.planner.always_fits(old.ty, new.ty)) {
+                self.suspected_renames.insert(("", dropped.remove(found).0.as_str().into(), &new.name));
+            }
+        }
+    }
+
+    pub(super) fn rename_warnings(&self) -> impl Iterator<Item = String> {
+        self.suspected_renames.iter().map(|(owner, old, new)| {
+            let dot = if owner.is_empty() { "" } else { "." };
+            format!("the value of `{owner}{dot}{old}` was dropped; if it is now `{new}`, write `@was(\"{old}\")` there")
+        })
+    }
+}
