@@ -325,7 +325,7 @@ fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
     if is_picture { Ok(text.into()) } else { Err("a screenshot's name ends in `.png`") }
 }
 
-fn save_path(text: &str) -> Result<PathBuf, &'static str> {
+pub fn save_path(text: &str) -> Result<PathBuf, &'static str> {
     let is_program =
         [".gam", ".cues", ".gamb", "gambol.toml"].iter().any(|end| text.to_ascii_lowercase().ends_with(end));
     if is_program { Err("that names a file of the program, which a save would replace") } else { Ok(text.into()) }

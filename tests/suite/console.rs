@@ -205,6 +205,17 @@ fn a_bare_dotted_name_calls_a_function_and_shows_anything_else() {
 }
 
 #[test]
+fn an_object_is_shown_with_its_fields() {
+    let mut session = Session::new();
+    assert_eq!(
+        session.says(&["find(\"boss\")!.get<Health>()", "Crate(\"a\")", "let h: Health? = none; h"]),
+        "Health(hp: 10)|Crate(inside: \"a\")|none"
+    );
+    let classes = "class Own { var a = 1; fn to_string() -> string { \"own\" } }\nclass Ring { var next: Ring?; private var n = 2 }";
+    assert_eq!(session.says(&[classes, "Own()", "let r = Ring(none); r.next = r; r"]), "own|Ring(next: Ring, n: 2)");
+}
+
+#[test]
 fn a_mistake_in_a_command_gets_advice_that_a_command_can_follow() {
     let mut session = Session::new();
     session.refuses("say Good morning", "straight quotes");

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 
-use gambol::{Console, ConsoleError, Package, Program, World, lend};
+use gambol::{Console, ConsoleError, Package, Program, World, lend, write_save};
 use gambol_play::Stage;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
@@ -14,9 +14,12 @@ use rustyline::{CompletionType, Config, Context, Editor};
 
 use super::run::Terminal;
 use super::{refuse, reject};
-use crate::arguments::{CompilerFlags, Prompt, WorldFlags};
+use crate::arguments::{CompilerFlags, Prompt, WorldFlags, save_path};
 use crate::source::{Version, open};
 use crate::{Status, console};
+
+/// The commands that a terminal has and a game's overlay has not.
+const OWN_HELP: [&str; 2] = ["  :save FILE    saves the world, for `--load`", "  :quit         leaves"];
 
 pub fn prompt(arguments: &Prompt) -> Result<(), Status> {
     let package = open(arguments.path.as_deref()).map_err(reject)?;
@@ -52,9 +55,14 @@ struct Session(RefCell<(Console, World)>);
 impl Session {
     fn evaluate(&self, input: &str) -> Status {
         let (console, world) = &mut *self.0.borrow_mut();
-        let status = match console.evaluate(world, input) {
+        let outcome = match input.trim().strip_prefix(":save").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
+            Some(file) => save(world, file.trim()).map(|()| Vec::new()).map_err(ConsoleError::Refused),
+            None => console.evaluate(world, input),
+        };
+        let status = match outcome {
             Ok(lines) => {
-                lines.iter().for_each(|line| _ = console::print(&[line, "\n"]));
+                let own = OWN_HELP.into_iter().filter(|_| input.trim() == ":help");
+                lines.iter().map(String::as_str).chain(own).for_each(|line| _ = console::print(&[line, "\n"]));
                 Status::Success
             }
             Err(ConsoleError::Compile(report)) => reject(report),
@@ -70,6 +78,14 @@ impl Session {
     fn goes_on(&self, input: &str) -> bool {
         !self.0.borrow().1.quit_requested() && input.trim() != ":quit"
     }
+}
+
+fn save(world: &World, file: &str) -> Result<(), String> {
+    if file.is_empty() {
+        return Err("write it as `:save FILE`".to_owned());
+    }
+    let (path, save) = (save_path(file)?, world.save().map_err(|error| error.to_string())?);
+    write_save(path, &save).map_err(|error| format!("{file}: {error}"))
 }
 
 /// Goes on past errors, and gives the status of the first.

@@ -36,3 +36,13 @@ fn cues_are_checked_built_and_left_alone_by_the_formatter() {
     project.gambol("run game.gamb").prints("Hello!\n");
     project.gambol("check intro.cues --format short").ends(1, &["intro.cues:1:11: error"]);
 }
+
+#[test]
+fn a_session_can_be_saved_and_loaded() {
+    let project = Project::with_main(GAME).with("first", "let n = 3; gold += n\n:save slot\n").with("second", "gold");
+    let from = |flags, input| Outcome::of(project.command(flags).stdin(File::open(project.path(input)).unwrap()));
+    from("console main.gam", "first").prints("begun\n");
+    from("console main.gam --load slot", "second").prints("5\n");
+    console(":save main.gam").ends(1, &["a file of the program"]);
+    console(":save").ends(1, &["`:save FILE`"]);
+}

@@ -16,7 +16,7 @@ pub(crate) const ATTRIBUTES: [(&str, &str); 4] = [
 /// The attributes that only the library uses.
 const LIBRARY_ATTRIBUTES: [&str; 6] = ["builtin", "internal", "intrinsic", "native", "pure", "where"];
 
-const EXPORT_OPTIONS: [&str; 4] = ["min", "max", "step", "label"];
+pub(crate) const EXPORT_OPTIONS: [&str; 4] = ["min", "max", "step", "label"];
 
 /// What stands in front of something that has a name.
 #[derive(Clone, Copy)]

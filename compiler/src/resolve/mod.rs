@@ -28,7 +28,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use bases::parents_first;
 pub(crate) use blueprint::EntryArgument;
-pub(crate) use markers::ATTRIBUTES;
+pub(crate) use markers::{ATTRIBUTES, EXPORT_OPTIONS};
 pub(crate) use scope::{Lookup, Scope, Within, kind_noun};
 
 use crate::diagnostics::{Code, Diagnostic};

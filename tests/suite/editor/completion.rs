@@ -207,3 +207,9 @@ fn a_component_in_a_prefab_offers_its_fields() {
     check("prefab Boss { Health($0) }", "max: hp: !fight");
     check("prefab Boss { Health(max: 9, $0", "hp: !max:");
 }
+
+#[test]
+fn an_export_offers_its_options() {
+    check("component C { @export($0) var a = 1 }", "min: max: step: label: !fight");
+    check("component C { @export(min: 1, $0", "max: !min:");
+}

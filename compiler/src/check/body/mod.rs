@@ -12,6 +12,7 @@ mod conditions;
 mod construct;
 mod convert;
 mod cursor;
+mod echo;
 mod expressions;
 mod flow;
 mod inference;

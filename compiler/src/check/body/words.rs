@@ -1,13 +1,11 @@
-//! The words of a command, which mean what their parameter's type says, and the values that a console shows.
+//! The words of a command, which mean what their parameter's type says.
 
-use super::arguments::Arguments;
-use super::names::{Meaning, Usage};
 use super::{Checker, Expect, Operand};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{BodyOwner, Definition, ExprId, ExprKind, Type, TypeDefKind, TypeKind, Value, VectorKind};
+use crate::hir::{BodyOwner, Definition, ExprId, Type, TypeDefKind, TypeKind, Value, VectorKind};
 use crate::resolve::Lookup;
 use crate::source::{Span, Symbol};
-use crate::syntax::ast::{self, ExprKind as Syntax};
+use crate::syntax::ast;
 
 impl Checker<'_> {
     pub(super) fn word(&mut self, text: &str, is_quoted: bool, expect: Expect, span: Span) -> ExprId {
@@ -111,32 +109,6 @@ impl Checker<'_> {
         let mut earlier = (is_own && self.ast.dialect == ast::Dialect::Prompt)
             .then(|| self.resolution.imported(self.scope.module))?;
         earlier.find(|&(other, _)| other == name).map(|(_, definition)| definition)
-    }
-
-    /// A statement at a console, which prints its value if it has one. The bare name of a function or method calls it.
-    pub(super) fn echo(&mut self, expr: ast::ExprId) -> ExprId {
-        let span = self.ast[expr].span;
-        let value = match self.is_dotted_name(expr) {
-            true => match self.meaning(expr, Expect::Any, Usage::Value) {
-                Meaning::Function(callable) => self.call_named(callable, &Arguments::positional([], span), Expect::Any),
-                other => self.value_of(other, Expect::Any, span),
-            },
-            false => self.infer_alone(expr, Expect::Any),
-        };
-        match self.ty(value) {
-            Type::UNIT | Type::NEVER | Type::ERROR => value,
-            _ => {
-                let text = self.add(ExprKind::Interpolate(vec![value]), Type::STRING, span);
-                self.call_library("print", &[Operand::Checked(text)], span)
-            }
-        }
-    }
-
-    fn is_dotted_name(&self, mut expr: ast::ExprId) -> bool {
-        while let Syntax::Member { receiver, optional: false, .. } = self.ast[expr].kind {
-            expr = receiver;
-        }
-        matches!(self.ast[expr].kind, Syntax::Name(_))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::editor::describe::describe_hook;
 use crate::editor::occurrences::calls;
 use crate::editor::{Description, SymbolKind};
 use crate::hir::{Definition, Event, FieldKind, Hook, Implementation, Receiver, TypeDefId, TypeDefKind};
-use crate::resolve::ATTRIBUTES;
+use crate::resolve::{ATTRIBUTES, EXPORT_OPTIONS};
 use crate::syntax::ast::DeclarationKind;
 
 const ITEM_KEYWORDS: &[&str] = &[
@@ -66,6 +66,15 @@ impl Offer<'_> {
         for (name, place) in ATTRIBUTES {
             let description = Description { heading: format!("@{name}"), documentation: Some(format!("For {place}.")) };
             self.add(name, SymbolKind::Keyword, description, None, Distance::Keyword);
+        }
+    }
+
+    /// The options of `@export` that it has not been given.
+    pub fn export_options(&mut self, is_given: impl Fn(&str) -> bool) {
+        for option in EXPORT_OPTIONS.into_iter().filter(|option| !is_given(option)) {
+            let item =
+                self.add(&format!("{option}:"), SymbolKind::Parameter, Description::default(), None, Distance::Local);
+            item.text = Some(format!("{option}: "));
         }
     }
 

@@ -134,6 +134,13 @@ impl Marked {
         !earlier.into_iter().any(|it| matches!(it.kind, Kind::OpenParen | Kind::OpenBracket) && self.is_open(it))
     }
 
+    /// Whether the innermost `(` that is open at the cursor stands right after `callee`.
+    fn is_among_arguments_of(&self, callee: &str) -> bool {
+        let mut statement = self.statement_before(self.before.len()).iter();
+        let opener = statement.rfind(|token| token.kind == Kind::OpenParen && self.is_open(token));
+        opener.is_some_and(|opener| self.text[..opener.span.start as usize].ends_with(callee))
+    }
+
     /// The word in front of the `<` whose type arguments the cursor may be among.
     fn generic_name(&self) -> Option<&Token> {
         let statement = self.statement_before(self.before.len());
@@ -170,6 +177,9 @@ impl Offer<'_> {
 
         match (behind(3), behind(2), behind(1)) {
             (.., "@") => self.attributes(),
+            (.., "(" | ",") if marked.is_among_arguments_of("@export") => {
+                self.export_options(|option| statement.iter().any(|token| marked.word(token) == option))
+            }
             _ if let Some(DeclarationKind::Import(import)) = around.map(|around| &around.kind)
                 && import.names.iter().flatten().any(|name| name.span == cursor) =>
             {
