@@ -58,7 +58,10 @@ impl Project {
 
 impl Outcome {
     fn of(command: &mut Command) -> Self {
-        let output = command.output().unwrap();
+        // A program that a test has just changed is busy while a process that another test is starting has it open.
+        let is_busy = |error: &std::io::Error| error.kind() == std::io::ErrorKind::ExecutableFileBusy;
+        let mut attempts = std::iter::repeat_with(|| command.output()).take(1000);
+        let output = attempts.find(|output| !output.as_ref().is_err_and(is_busy)).unwrap().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Self { code: output.status.code(), out, err }
     }

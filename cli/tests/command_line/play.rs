@@ -132,8 +132,8 @@ fn asteroids_is_clean_and_passes_its_tests_on_both_back_ends() {
     let gambol = |arguments| Outcome::of(project.command(arguments).arg(ASTEROIDS));
     gambol("check").prints("");
     gambol("fmt --check").prints("");
-    gambol("test --max-frames 9000 --backend interp").ends(0, &["11 passed"]);
-    gambol("test --max-frames 9000").ends(0, &["11 passed"]);
+    gambol("test --max-frames 9000 --backend interp").ends(0, &["12 passed"]);
+    gambol("test --max-frames 9000").ends(0, &["12 passed"]);
 }
 
 #[test]

@@ -51,9 +51,7 @@ impl Output for Transcript {
     fn fault(&mut self, fault: Fault) {
         self.add(Tone::Error, &fault.to_string());
         let faults = &mut self.record().faults;
-        if let Some(same) = faults.iter_mut().find(|earlier| earlier.trace.first() == fault.trace.first()) {
-            *same = fault;
-        } else if faults.len() < MAX_FAULTS {
+        if faults.len() < MAX_FAULTS && faults.iter().all(|earlier| earlier.trace.first() != fault.trace.first()) {
             faults.push(fault);
         }
     }

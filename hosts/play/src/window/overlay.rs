@@ -83,8 +83,38 @@ impl<'a> Overlay<'a> {
     }
 }
 
-fn wrap(tone: Tone, line: &str, columns: usize) -> impl DoubleEndedIterator<Item = (Tone, String)> + use<> {
-    let letters: Vec<char> = line.chars().collect();
-    let starts = (0..letters.len().max(1)).step_by(columns);
-    starts.map(move |start| (tone, letters[start..].iter().take(columns).collect()))
+/// Breaks a line into rows, after a space where there is one.
+fn wrap(tone: Tone, line: &str, columns: usize) -> std::vec::IntoIter<(Tone, String)> {
+    let (mut rows, mut rest) = (Vec::new(), line);
+    while let Some((limit, _)) = rest.char_indices().nth(columns) {
+        let (row, later) = rest.split_at(rest[..limit].rfind(' ').map_or(limit, |space| space + 1));
+        rows.push((tone, row.to_owned()));
+        rest = later;
+    }
+    rows.push((tone, rest.to_owned()));
+    rows.into_iter()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lines_break_between_words_if_they_can() {
+        let rows = |line| wrap(Tone::Plain, line, 6).map(|(_, row)| row).collect::<Vec<_>>();
+        assert_eq!(rows("an épée, rustproof"), ["an ", "épée, ", "rustpr", "oof"]);
+        assert_eq!(rows(""), [""]);
+    }
+
+    #[test]
+    fn the_console_scrolls_no_further_than_its_first_line_in_any_window() {
+        let transcript = Transcript::default();
+        transcript.add(Tone::Plain, &"x\n".repeat(20));
+        for (size, most) in [(vec2(1.0, 1.0), 19), (vec2(400.0, 400.0), 10), (vec2(4000.0, 4000.0), 0)] {
+            let (mut canvas, mut prompt) = (Canvas::default(), Prompt::default());
+            prompt.scroll = 1000;
+            Overlay::new(&mut canvas, size).console(&mut prompt, &transcript);
+            assert_eq!(prompt.scroll, most);
+        }
+    }
 }
