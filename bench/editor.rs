@@ -8,7 +8,7 @@ mod client;
 
 use std::fs;
 use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde_json::json;
 
@@ -18,6 +18,8 @@ const LINES: usize = 100_000;
 const EDITS: usize = 10_000;
 const EDITS_PER_ROW: usize = 2_000;
 const EDITS_PER_PLACE: usize = 20;
+/// After each row the typist rests, so that memory includes the check of the whole program that a pause sets off.
+const PAUSE: Duration = Duration::from_secs(4);
 
 /// The line that is typed over, and the column at which its value starts.
 const SPOT: &str = "        let seen = ";
@@ -117,6 +119,7 @@ fn main() {
         client.notify("textDocument/didClose", json!({ "textDocument": { "uri": file } }));
         let edits = (place + 1) * EDITS_PER_PLACE;
         if edits.is_multiple_of(EDITS_PER_ROW) {
+            std::thread::sleep(PAUSE);
             let [now, peak] = ["VmRSS:", "VmHWM:"].map(|field| megabytes(client.server.id(), field));
             println!(
                 "{edits:5}  {:>23}  {:>24}  {now:>15} {peak:>5}",

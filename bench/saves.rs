@@ -83,7 +83,11 @@ fn source(kinds: usize, entities: usize, speed: usize) -> String {
 }
 
 fn link(source: &str, backend: Backend) -> Program {
-    let compiled = Package::from_sources([("main.gam", source)]).compile(CompileOptions::default());
+    link_with(source, backend, CompileOptions::default())
+}
+
+fn link_with(source: &str, backend: Backend, options: CompileOptions) -> Program {
+    let compiled = Package::from_sources([("main.gam", source)]).compile(options);
     Program::link(compiled.unwrap_or_else(|report| panic!("{report}")).bundle, backend, &Settings::default()).unwrap()
 }
 
@@ -126,12 +130,13 @@ fn copies() {
     println!("  the save is {} KiB", save.len() >> 10);
 }
 
-fn reloads(backend: Backend) {
+fn reloads(backend: Backend, optimise: bool) {
+    let options = CompileOptions { optimise, ..CompileOptions::default() };
     let mut world = started(&source(200, ENTITIES, 1), backend);
     let mut runs: Vec<[f64; 3]> = Vec::new();
     for speed in 2..9 {
         let edited = source(200, ENTITIES, speed);
-        let (compiling, program) = timed(|| link(&edited, backend));
+        let (compiling, program) = timed(|| link_with(&edited, backend, options));
         let (migrating, migrated) = timed(|| world.reload(&program).unwrap());
         assert!(migrated.warnings.is_empty());
         runs.push([compiling, migrating, timed(|| world.step(1.0 / 60.0)).0]);
@@ -139,8 +144,9 @@ fn reloads(backend: Backend) {
     runs.sort_by(|a, b| (a[0] + a[1]).total_cmp(&(b[0] + b[1])));
     let ([compiling, migrating, stepping], lines) = (runs[runs.len() / 2], source(200, ENTITIES, 1).lines().count());
     println!(
-        "{backend:?}: {lines} lines with {ENTITIES} entities reload in {:.0} ms ({compiling:.0} to compile, {migrating:.0} to \
+        "{backend:?}{}: {lines} lines with {ENTITIES} entities reload in {:.0} ms ({compiling:.0} to compile, {migrating:.0} to \
          migrate); the next step takes {stepping:.0} ms",
+        if optimise { "" } else { ", not optimised" },
         compiling + migrating
     );
 }
@@ -166,6 +172,7 @@ fn many_reloads() {
 fn main() {
     many_reloads();
     copies();
-    reloads(Backend::Interpreter);
-    reloads(Backend::Auto);
+    reloads(Backend::Interpreter, true);
+    reloads(Backend::Auto, true);
+    reloads(Backend::Auto, false);
 }

@@ -8,7 +8,7 @@ use gambol_bytecode::{Verified, VerifyError, bundle, verify};
 use crate::{Outline, files};
 
 /// Bytecode that has been verified, and so is safe to link and run wherever it came from.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Bundle {
     pub(crate) unit: Verified,
 }

@@ -51,8 +51,8 @@ pub struct Watch {
     changed_at: Option<Instant>,
     /// Whether the last change was refused.
     is_stale: bool,
-    /// The last bundle that the world was offered. If the same is saved again, `main` may be dropped for it.
-    offered: Vec<u8>,
+    /// The code that the world has just refused. If the same is saved again, `main` may be dropped for it.
+    refused: Option<Bundle>,
 }
 
 impl Watch {
@@ -81,7 +81,7 @@ impl Watch {
             folders: BTreeSet::new(),
             changed_at,
             is_stale: false,
-            offered: Vec::new(),
+            refused: None,
         })
     }
 
@@ -114,18 +114,18 @@ impl Watch {
     fn reload(&mut self, world: &mut World, running: &mut Version) -> Result<bool, Refusal> {
         // A folder that was deleted and made again, as by a switch of branches, is another folder to the system.
         self.folders.iter().for_each(|folder| _ = self.watcher.watch(folder, RecursiveMode::NonRecursive));
-        let (version, offered) = (self.source.read_quietly(), std::mem::take(&mut self.offered));
+        let (version, refused) = (self.source.read_quietly(), self.refused.take());
         if let Ok(Version { report, .. }) | Err(Refusal::Source(report)) = &version {
             self.watch_folders_of(report);
         }
         let version = version?;
-        let bytes = version.bundle.to_bytes();
-        if bytes == running.bundle.to_bytes() {
+        if version.bundle == running.bundle {
             return Ok(false);
         }
         let program = self.flags.link(version.bundle.clone()).map_err(Refusal::because)?;
-        let migrated = if bytes == offered { world.reload(&program) } else { world.reload_keeping_main(&program) };
-        self.offered = bytes;
+        let is_insisted_on = refused.as_ref() == Some(&version.bundle);
+        let migrated = if is_insisted_on { world.reload(&program) } else { world.reload_keeping_main(&program) };
+        self.refused = migrated.is_err().then(|| version.bundle.clone());
         warn_of(&migrated.map_err(Refusal::because)?);
         *running = version;
         Ok(true)
