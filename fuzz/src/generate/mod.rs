@@ -7,6 +7,7 @@
 mod calls;
 mod declarations;
 mod expressions;
+mod kernels;
 mod literals;
 mod mistakes;
 mod patterns;
@@ -59,6 +60,8 @@ struct Context {
     depth: usize,
     /// How many levels it has nested all the same, since a value needs its parts.
     overdraft: usize,
+    /// How many more levels the formula of a kernel may nest.
+    formula_depth: usize,
 }
 
 struct Generator<'a> {
@@ -86,6 +89,7 @@ pub fn core(choices: &mut Choices) -> (String, Coverage) {
     let mut generator = Generator::new(choices);
     generator.declarations(12);
     generator.acts();
+    generator.many("kernel", 0..=3, |g| g.act(Generator::kernel));
     let (prediction, mut coverage) = (predict(&generator.program), generator.coverage);
     coverage.count(if prediction.is_some() { "program: predicted" } else { "program: only compared" });
     let fuel = if prediction.is_some() { 2_000_000 } else { 20_000 };
@@ -112,7 +116,13 @@ pub fn mistaken(choices: &mut Choices) -> (String, Coverage) {
 
 /// The name of everything that the generators count.
 pub fn constructs() -> impl Iterator<Item = String> {
-    let tables = [expressions::EXACT, expressions::FITTING, statements::STATEMENTS, declarations::DECLARATIONS];
+    let tables = [
+        expressions::EXACT,
+        expressions::FITTING,
+        statements::STATEMENTS,
+        declarations::DECLARATIONS,
+        kernels::FORMULAS,
+    ];
     let names = tables.into_iter().flatten().map(|production| production.0);
     let builtins = BUILTINS.iter().map(calls::describe);
     names.chain(patterns::names()).chain(world::names()).chain(mistakes::names()).map(str::to_owned).chain(builtins)

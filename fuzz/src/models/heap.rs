@@ -21,6 +21,9 @@ component Porter {
 
     on Mail(mail) { held = mail.parcel }
 
+    // So that a cycle can start while a task's frame or a message is the only holder.
+    on update { litter(random_int(0, 8)) }
+
     fn empty_pocket() -> Parcel? {
         defer { pocket = Empty }
         match pocket { Holding(parcel) => parcel, _ => none }
