@@ -87,6 +87,12 @@ impl Choices {
         items[self.below(items.len())].clone()
     }
 
+    /// One of `items`, if there are any.
+    pub fn pick_any<T>(&mut self, items: impl IntoIterator<Item = T>) -> Option<T> {
+        let mut items: Vec<_> = items.into_iter().collect();
+        (!items.is_empty()).then(|| items.swap_remove(self.below(items.len())))
+    }
+
     /// The position of one of `weights`, each as likely as it is large.
     pub fn weighted(&mut self, weights: impl ExactSizeIterator<Item = u64> + Clone) -> usize {
         let (count, total) = (weights.len() as u64, weights.clone().sum::<u64>());

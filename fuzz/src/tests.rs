@@ -66,8 +66,18 @@ fn no_edit_leads_the_editor_astray() {
 }
 
 #[test]
+fn no_command_does_harm_at_the_console_or_in_cues() {
+    holds("commands", 10);
+}
+
+#[test]
 fn a_tampered_bundle_is_refused_or_harmless() {
     holds("bundles", 150);
+}
+
+#[test]
+fn the_verifier_refuses_each_known_flaw() {
+    holds("flaws", 500);
 }
 
 #[test]
@@ -83,6 +93,7 @@ fn a_failing_program_shrinks_to_a_few_lines() {
     let failures = (0..).filter_map(|seed| programs.try_seed(seed, 3000, refuse).err());
     for failure in failures.take(3) {
         let source = String::from_utf8(failure.file).unwrap();
-        assert!(source.contains("defer") && source.lines().count() <= 25, "{source}");
+        let code = source.lines().filter(|line| !line.starts_with("//"));
+        assert!(source.contains("defer") && code.count() <= 25, "{source}");
     }
 }

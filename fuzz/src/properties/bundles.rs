@@ -1,10 +1,12 @@
 //! A bundle that has been tampered with, behind a valid checksum, is refused, or else runs within its budgets and the
 //! same on both back ends.
 
+use std::collections::BTreeMap;
+use std::hint::black_box;
 use std::sync::OnceLock;
 
-use gambol::{Backend, Bundle, Collector, Settings};
-use gambol_bytecode::{BlockId, Function, Id, Reg, Table, Type, Types, Unit, bundle};
+use gambol::{Backend, Bundle, Collector, Settings, World};
+use gambol_bytecode::{BlockId, Function, FunctionId, Id, Instr, Reg, Table, Type, Types, Unit, bundle};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -17,28 +19,37 @@ use crate::ways::{self, DT, Transcript};
 /// How many generated programs serve as originals. Each is compiled once.
 const ORIGINALS: usize = 96;
 
-fn original(number: usize) -> Unit {
+pub fn any_original(choices: &mut Choices) -> &'static Unit {
     static UNITS: [OnceLock<Unit>; ORIGINALS] = [const { OnceLock::new() }; ORIGINALS];
+    let number = choices.below(ORIGINALS);
     let compile = || {
         let (source, _) = [generate::core, generate::world][number % 2](&mut Choices::from_seed(number as u64));
         let compiled = ways::compile(&source, !number.is_multiple_of(3)).expect("a generated program compiles");
         bundle::decode(&compiled.to_bytes()).expect("a bundle can be read back")
     };
-    UNITS[number].get_or_init(compile).clone()
+    UNITS[number].get_or_init(compile)
 }
 
 pub fn generate(choices: &mut Choices) -> Vec<u8> {
-    let (mut unit, most) = (original(choices.below(ORIGINALS)), choices.pick(&[1, 1, 1, 3]));
+    let (original, most) = (any_original(choices), choices.pick(&[1, 1, 1, 3]));
+    let mut unit = original.clone();
     choices.many("mutation", 1..=most, |choices| mutate(&mut unit, choices));
+    // Many mutations find nothing to change. The tries are counted, since a shrunk case may choose the same each time.
+    for _ in 0..20 {
+        if unit != *original {
+            break;
+        }
+        choices.part("mutation", |choices| mutate(&mut unit, choices));
+    }
     bundle::encode(&unit)
 }
 
 fn mutate(unit: &mut Unit, choices: &mut Choices) {
     match choices.weighted([20, 8, 3, 1, 1, 1, 1, 1, 1].into_iter()) {
         0 => {
-            let sizes = unit.functions.values().iter().map(|function| function.steps().count().min(60) as u64 + 1);
-            let picked = choices.weighted(sizes);
-            mutate_code(&mut unit.functions.values_mut()[picked], choices);
+            if let Some((function, block, at)) = step_of_any_kind(unit, choices, |_| true) {
+                mutate_code(&mut unit.functions[function], block, at, choices);
+            }
         }
         1 => scramble_one(unit.classes.values_mut(), choices),
         2 => {
@@ -61,19 +72,36 @@ fn mutate(unit: &mut Unit, choices: &mut Choices) {
     }
 }
 
+/// Where one of the steps is that `suits`. A rare instruction is picked as often as a common one.
+pub fn step_of_any_kind(
+    unit: &Unit,
+    choices: &mut Choices,
+    suits: fn(&Instr) -> bool,
+) -> Option<(FunctionId, BlockId, usize)> {
+    let mut by_kind: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (id, function) in unit.functions.iter() {
+        for (block_id, block) in function.blocks.iter() {
+            for (at, step) in block.steps.iter().enumerate().filter(|(_, step)| suits(&step.instr)) {
+                by_kind.entry(step.instr.name()).or_default().push((id, block_id, at));
+            }
+        }
+    }
+    let places = choices.pick_any(by_kind.into_values())?;
+    choices.pick_any(places)
+}
+
 /// Most of these keep the types right, so that they get past the verifier to the back ends.
-fn mutate_code(function: &mut Function, choices: &mut Choices) {
+fn mutate_code(function: &mut Function, block: BlockId, at: usize, choices: &mut Choices) {
     let (registers, block_count) = (function.registers.clone(), function.blocks.len());
-    let Some(block) = function.blocks.values_mut().get_mut(choices.below(block_count.max(1))) else { return };
-    let [at, other] = [(); 2].map(|()| choices.below(block.steps.len().max(1)));
+    let block = &mut function.blocks[block];
+    let other = choices.below(block.steps.len());
     match choices.weighted([8, 3, 3, 2, 2, 6, 4, 1, 3, 1].into_iter()) {
-        0..=5 if block.steps.is_empty() => {}
         0 => block.steps[at].instr.for_each_read_mut(|reg| replace(reg, &registers, choices)),
         1 => block.steps[at].instr.for_each_write_mut(|reg| replace(reg, &registers, choices)),
         2 => drop(block.steps.remove(at)),
         3 => block.steps.insert(other.max(at), block.steps[at].clone()),
         4 => block.steps.swap(at, other),
-        5 => scramble_one(&mut block.steps, choices),
+        5 => scramble_one(&mut block.steps[at.min(other)..=at], choices),
         6 => {
             block.exit.targets_mut().filter(|_| choices.one_in(2)).collect::<Vec<_>>().into_iter().for_each(|target| {
                 *target = BlockId::from_index(choices.below(block_count));
@@ -167,7 +195,7 @@ fn change(value: &mut Value, donation: &Value, choices: &mut Choices) {
 
 pub fn check(bytes: &[u8]) -> Result<(), String> {
     let Ok(bundle) = Bundle::from_bytes(bytes) else { return Ok(()) };
-    std::hint::black_box((bundle.disassemble(), bundle.outline()));
+    black_box((bundle.disassemble(), bundle.outline()));
     let mut settings = Settings::default();
     (settings.fuel, settings.max_memory, settings.check_invariants) = (Some(2_000), 4 << 20, true);
     settings.collector =
@@ -177,19 +205,29 @@ pub fn check(bytes: &[u8]) -> Result<(), String> {
     else {
         return Ok(());
     };
-    let [interpreted, compiled] = [interpreter, jit].map(|program| {
-        Transcript::playing(&program, &settings, |world| {
-            (0..4).for_each(|_| world.step(DT));
-            world.draw();
-            world.collect_garbage();
-        })
-    });
+    let [interpreted, compiled] =
+        [interpreter, jit].map(|program| Transcript::playing(&program, &settings, put_to_work));
     compiled.agrees_with(&interpreted, UNEVEN_BUDGETS).map_err(|difference| format!("jit: {difference}"))
+}
+
+/// Does all that a game does with a world. Saves and listings read tables that running does not.
+fn put_to_work(world: &mut World) {
+    world.step(DT);
+    let snapshot = world.snapshot();
+    world.step(DT);
+    world.restore(&snapshot).expect("the snapshot is of this world");
+    (0..3).for_each(|_| world.step(DT));
+    world.draw();
+    world.collect_garbage();
+    black_box((world.describe_entities(), world.describe_tasks(), world.hash()));
+    if world.save().is_ok_and(|save| world.load(&save).is_ok()) {
+        (0..2).for_each(|_| world.step(DT));
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use gambol_bytecode::{Instr, Literal};
+    use gambol_bytecode::Literal;
 
     use super::*;
 

@@ -1,7 +1,9 @@
 //! The properties. Each makes a file at random, and checks something of it that must hold for every such file.
 
 mod bundles;
+mod commands;
 mod edits;
+mod flaws;
 mod saves;
 mod scripts;
 mod text;
@@ -34,8 +36,8 @@ pub struct Failure {
 
 /// Every property.
 pub const PROPERTIES: &[Property] = &[
-    Property::of_scripts("programs", Cases(|choices| generate::core(choices).0.into())),
-    Property::of_scripts("worlds", Cases(|choices| generate::world(choices).0.into())),
+    Property::of_scripts("programs", Cases(|choices| scripts::for_one_build(generate::core(choices).0, choices))),
+    Property::of_scripts("worlds", Cases(|choices| scripts::for_one_build(generate::world(choices).0, choices))),
     Property::of_scripts("mistakes", Cases(|choices| generate::mistaken(choices).0.into())),
     Property::of_scripts("collections", Cases(models::collections::generate)),
     Property::of_scripts("entities", Cases(models::entities::generate)),
@@ -44,7 +46,9 @@ pub const PROPERTIES: &[Property] = &[
     Property { name: "reloads", extension: "txt", cases: Cases(saves::generate_reload), check: saves::check_reload },
     Property { name: "text", extension: "gam", cases: Cases(text::generate), check: text::check },
     Property { name: "edits", extension: "txt", cases: Cases(edits::generate), check: edits::check },
+    Property { name: "commands", extension: "txt", cases: Cases(commands::generate), check: commands::check },
     Property { name: "bundles", extension: "gamb", cases: Cases(bundles::generate), check: bundles::check },
+    Property { name: "flaws", extension: "gamb", cases: Cases(flaws::generate), check: flaws::check },
 ];
 
 impl Property {

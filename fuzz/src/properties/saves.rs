@@ -2,9 +2,9 @@
 //!
 //! A case is a script. Its comments may say how to forge its save, and a second script to reload it as may follow it.
 
-use gambol::{Backend, Collector, FaultKind, Program, Settings, World};
+use gambol::{Backend, Collector, Program, Settings, World};
 
-use super::scripts::{compile, flags};
+use super::scripts::{BUDGETS, compile, flags};
 use super::text;
 use crate::choices::{Choices, Chooser};
 use crate::generate;
@@ -16,9 +16,6 @@ const RELOAD: &str = "// reload as:\n";
 
 /// Where a save's checksum lies. All that follows it is summed.
 const CHECKSUM: std::ops::Range<usize> = 20..24;
-
-/// A load may change how much fuel is spent, by leaving less spare room in collections.
-const BUDGETS: &[FaultKind] = &[FaultKind::Depth, FaultKind::Memory, FaultKind::Fuel];
 
 fn program(choices: &mut Choices) -> String {
     choices.pick(&[generate::world, generate::world, generate::core])(choices).0
@@ -97,6 +94,8 @@ pub fn check(file: &[u8]) -> Result<(), String> {
     });
     same_play("loaded in each frame", loaded?, &straight)?;
 
+    moves_to_a_stripped_build(&source, &programs[0], &saves)?;
+
     let rolled_back = play(&programs[source.len() % 2], |world, transcript| {
         let (snapshot, events) = (world.snapshot(), transcript.events().len());
         (0..2).for_each(|_| world.step(3.0 * DT));
@@ -117,6 +116,18 @@ pub fn check(file: &[u8]) -> Result<(), String> {
         forged[CHECKSUM].copy_from_slice(&checksum.to_le_bytes());
         let loaded = programs[position / 2 % 2].load(&forged, &settings(), Transcript::default());
         loaded.map_or(Ok(()), |(mut world, _)| goes_on(&mut world))
+    })
+}
+
+fn moves_to_a_stripped_build(source: &str, plain: &Program, saves: &[Vec<u8>]) -> Result<(), String> {
+    let bundle = compile(source, true)?.stripped().map_err(|error| format!("it cannot be stripped: {error}"))?;
+    let stripped = ways::link(&bundle, Backend::Interpreter, &settings())?;
+    saves.iter().step_by(3).try_for_each(|save| {
+        let [a, b] = [&stripped, plain].map(|program| {
+            let loaded = program.load(save, &settings(), Transcript::default());
+            loaded.map(|(world, _)| world.hash()).map_err(|error| format!("stripped, its save is refused: {error}"))
+        });
+        if a? == b? { Ok(()) } else { Err("stripped: the hash differs".to_owned()) }
     })
 }
 

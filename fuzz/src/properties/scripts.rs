@@ -2,12 +2,44 @@
 //!
 //! The comments are those of the script tests, so a case that fails here is one of them as it stands.
 
-use gambol::{Backend, Bundle, Collector, FaultKind, Format, Settings};
+use gambol::{Backend, Bundle, Collector, FaultKind, Format, Program, Settings};
 
+use crate::choices::Choices;
 use crate::ways::{self, Event, Transcript};
 
 /// The budgets that may run out at different points on the two back ends.
 pub const UNEVEN_BUDGETS: &[FaultKind] = &[FaultKind::Depth, FaultKind::Memory];
+
+/// Those that may, once the code or the room in collections differs too.
+pub const BUDGETS: &[FaultKind] = &[FaultKind::Depth, FaultKind::Memory, FaultKind::Fuel];
+
+/// Each makes different machine code of a program.
+#[derive(Clone, Copy, Debug)]
+enum Build {
+    Metered,
+    Unmetered,
+    Unoptimised,
+}
+
+impl Build {
+    const ALL: [Self; 3] = [Self::Metered, Self::Unmetered, Self::Unoptimised];
+
+    fn comment(self) -> String {
+        format!("// build: {self:?}\n")
+    }
+
+    /// The one that a comment of `source` names, or else all.
+    fn wanted_by(source: &str) -> Vec<Self> {
+        let named = Self::ALL.into_iter().find(|build| source.contains(&build.comment()));
+        named.map_or(Self::ALL.into(), |build| vec![build])
+    }
+}
+
+/// `source`, to be run in just one [`Build`]. Making machine code is most of a case's time, and three programs find more
+/// than three builds of one.
+pub fn for_one_build(source: String, choices: &mut Choices) -> Vec<u8> {
+    (source + &choices.pick(&Build::ALL).comment()).into()
+}
 
 /// The settings that the flags of `source` ask for, and the number of frames.
 pub fn flags(source: &str) -> (Settings, Option<u64>) {
@@ -67,48 +99,41 @@ fn runs_alike(
     let (plain, optimised) = (compile(source, false)?, compile(source, true)?);
     let reloaded =
         Bundle::from_bytes(&optimised.to_bytes()).map_err(|error| format!("its bundle is refused: {error}"))?;
-    let run = |program: &gambol::Program, collector, fuel| {
+    let with = |collector, fuel| {
         let mut settings = settings.clone();
         (settings.collector, settings.fuel) = (collector, fuel);
-        Transcript::of(program, &settings, frames)
+        settings
     };
-    let agree = |way: &str, run: Transcript, with: &Transcript, may_differ| {
-        run.agrees_with(with, may_differ).map_err(|difference| format!("{way}: {difference}"))
-    };
-    let (fuel, all_budgets) = (settings.fuel, &[FaultKind::Depth, FaultKind::Memory, FaultKind::Fuel][..]);
+    let link = |bundle, backend, fuel| ways::link(bundle, backend, &with(Collector::Paced, fuel));
+    let run = |program: &Program, collector, fuel| Transcript::of(program, &with(collector, fuel), frames);
 
-    let reference = run(&ways::link(&plain, Backend::Interpreter, settings)?, Collector::Paced, fuel);
+    let fuel = settings.fuel;
+    let reference = run(&link(&plain, Backend::Interpreter, fuel)?, Collector::Paced, fuel);
     judge(&reference)?;
-    let (interpreter, jit) =
-        (ways::link(&optimised, Backend::Interpreter, settings)?, ways::link(&reloaded, Backend::Jit, settings)?);
-    let interpreted = run(&interpreter, Collector::Paced, fuel);
-    judge(&interpreted).map_err(|mismatch| format!("optimised: {mismatch}"))?;
-    agree("optimised", interpreted.clone(), &reference, all_budgets)?;
-    agree("jit, from a bundle", run(&jit, Collector::Paced, fuel), &interpreted, UNEVEN_BUDGETS)?;
-    for collector in [Collector::AtEveryAllocation, Collector::Interleaved] {
-        agree(
-            &format!("interpreter, {collector:?}"),
-            run(&interpreter, collector, fuel),
-            &interpreted,
-            UNEVEN_BUDGETS,
-        )?;
-        agree(&format!("jit, {collector:?}"), run(&jit, collector, fuel), &interpreted, UNEVEN_BUDGETS)?;
-    }
-    for little in [3, 10, 40, 200] {
-        let [a, b] = [&jit, &interpreter].map(|program| run(program, Collector::Paced, Some(little)));
-        agree(&format!("jit, with {little} fuel"), a, &b, UNEVEN_BUDGETS)?;
-    }
+    let interpreted = run(&link(&optimised, Backend::Interpreter, fuel)?, Collector::Paced, fuel);
+    (judge(&interpreted).and_then(|()| interpreted.agrees_with(&reference, BUDGETS)))
+        .map_err(|difference| format!("optimised: {difference}"))?;
 
-    // Code that counts no fuel is different code, and it is safe to run once the program is known to end.
-    let mut unmetered = settings.clone();
-    unmetered.fuel = fuel.filter(|_| [&reference, &interpreted].iter().any(|run| run.ran_out_of(FaultKind::Fuel)));
-    for (way, bundle, backend, expected) in [
-        ("interpreter, unmetered", &optimised, Backend::Interpreter, &interpreted),
-        ("jit, unmetered", &optimised, Backend::Jit, &interpreted),
-        ("jit, unoptimised", &plain, Backend::Jit, &reference),
-    ] {
-        let program = ways::link(bundle, backend, &unmetered)?;
-        agree(way, run(&program, Collector::AtEveryAllocation, unmetered.fuel), expected, UNEVEN_BUDGETS)?;
+    // Code that counts no fuel is safe to run once the program is known to end.
+    let needed_fuel = fuel.filter(|_| [&reference, &interpreted].iter().any(|run| run.ran_out_of(FaultKind::Fuel)));
+    for build in Build::wanted_by(source) {
+        let (bundle, fuel, expected) = match build {
+            Build::Metered => (&reloaded, fuel, &interpreted),
+            Build::Unmetered => (&reloaded, needed_fuel, &interpreted),
+            Build::Unoptimised => (&plain, needed_fuel, &reference),
+        };
+        let (interpreter, jit) = (link(bundle, Backend::Interpreter, fuel)?, link(bundle, Backend::Jit, fuel)?);
+        for collector in [Collector::Paced, Collector::AtEveryAllocation, Collector::Interleaved] {
+            for (backend, program) in [("interpreter", &interpreter), ("jit", &jit)] {
+                (run(program, collector, fuel).agrees_with(expected, UNEVEN_BUDGETS))
+                    .map_err(|difference| format!("{backend}, {build:?}, {collector:?}: {difference}"))?;
+            }
+        }
+        for little in [3, 10, 40, 200].into_iter().filter(|_| fuel.is_some()) {
+            let [a, b] = [&jit, &interpreter].map(|program| run(program, Collector::Paced, Some(little)));
+            (a.agrees_with(&b, UNEVEN_BUDGETS))
+                .map_err(|difference| format!("jit, {build:?}, with {little} fuel: {difference}"))?;
+        }
     }
     Ok(())
 }

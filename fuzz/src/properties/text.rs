@@ -1,9 +1,9 @@
 //! No text makes the compiler or the formatter panic, hang or point outside the file. Whatever still compiles, however
 //! it was mangled, runs the same in every way.
 
-use gambol::Format;
 use gambol::diagnostics::{Code, Diagnostic};
 use gambol::source::{FileId, SourceMap, Span};
+use gambol::{Format, Report};
 
 use super::scripts;
 use crate::choices::{Choices, Chooser};
@@ -115,14 +115,19 @@ pub fn without_some_lines(text: &str, choices: &mut Choices) -> String {
 
 pub fn check(bytes: &[u8]) -> Result<(), String> {
     let report = ways::package(bytes).check();
-    report.diagnostics.iter().try_for_each(|diagnostic| is_sound(diagnostic, &report.sources))?;
-    for format in [Format::Human { colour: true }, Format::Short, Format::Json] {
-        std::hint::black_box(report.render(format));
-    }
+    is_sound_report(&report)?;
     let mut sources = SourceMap::default();
     let Ok(file) = sources.add_bytes("main.gam", bytes) else { return Ok(()) };
     formats_steadily(file, &sources)?;
     if report.has_errors() { Ok(()) } else { scripts::runs_alike_briefly(sources[file].text()) }
+}
+
+pub fn is_sound_report(report: &Report) -> Result<(), String> {
+    report.diagnostics.iter().try_for_each(|diagnostic| is_sound(diagnostic, &report.sources))?;
+    for format in [Format::Human { colour: true }, Format::Short, Format::Json] {
+        std::hint::black_box(report.render(format));
+    }
+    Ok(())
 }
 
 fn is_sound(diagnostic: &Diagnostic, sources: &SourceMap) -> Result<(), String> {
