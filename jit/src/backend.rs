@@ -5,11 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use gambol_bytecode::{ClassId, FunctionId, MethodId, Table, Unit};
-use gambol_vm::abi::{self, Machine, Outcome};
+use gambol_vm::abi::{Machine, MachineCode, Outcome};
 use gambol_vm::{Backend, Program};
 
 use crate::compiler::{self, CompileError, Compiler};
-use crate::glue::Entry;
 
 /// The back end that runs machine code. Dropping it frees the code.
 pub struct Jit {
@@ -40,7 +39,8 @@ impl Jit {
         let unit = program.unit();
         let shared = Shared {
             compiler: Mutex::new(Compiler::new().map_err(JitError)?),
-            functions: unit.functions.ids().map(|_| Compiled::default()).collect(),
+            functions: unit.functions.ids().map(|_| CodeSlot::default()).collect(),
+            called_from_rust: unit.functions.ids().map(|_| OnceLock::new()).collect(),
             methods: unit.methods.ids().map(|_| OnceLock::new()).collect(),
             program,
         };
@@ -54,7 +54,6 @@ unsafe impl Backend for Jit {
         &self.shared.program
     }
 
-    #[inline]
     unsafe fn call(
         &self,
         machine: &mut Machine,
@@ -62,35 +61,13 @@ unsafe impl Backend for Jit {
         arguments: *const u64,
         results: *mut u64,
     ) -> Outcome {
-        let compiled = &self.shared.functions[function];
-        let Some(entry) = compiled.entry.get() else {
-            // SAFETY: as the caller says.
-            return unsafe { self.call_first_time(machine, function, arguments, results) };
-        };
-        // SAFETY: the entry was made for this function's signature, after its code, and the caller vouches for the words.
-        abi::outcome(unsafe { entry(machine, compiled.code.get(), arguments, results) })
-    }
-}
-
-impl Jit {
-    /// # Safety
-    /// As for [`Backend::call`].
-    #[cold]
-    #[inline(never)]
-    unsafe fn call_first_time(
-        &self,
-        machine: &mut Machine,
-        function: FunctionId,
-        arguments: *const u64,
-        results: *mut u64,
-    ) -> Outcome {
-        let shared = &*self.shared;
-        shared.code(machine, function)?;
-        let entry = shared.compiler().entry(&shared.program.unit().functions[function]);
-        let entry = shared.or_fault(machine, function, entry)?;
-        shared.functions[function].entry.get_or_init(|| entry);
+        let code = self.shared.machine_code(machine, function)?;
         // SAFETY: as the caller says.
-        unsafe { self.call(machine, function, arguments, results) }
+        unsafe { code.call(machine, arguments, results) }
+    }
+
+    fn machine_code(&self) -> &[OnceLock<MachineCode>] {
+        self.shared.called_from_rust.values()
     }
 }
 
@@ -111,25 +88,19 @@ impl CodeSlot {
     }
 }
 
-#[derive(Default)]
-struct Compiled {
-    code: CodeSlot,
-    /// Set after `code`, for a function that Rust calls.
-    entry: OnceLock<Entry>,
-}
-
 /// What machine code and its slow paths reach, on any thread.
 pub(crate) struct Shared {
     pub program: Arc<Program>,
-    functions: Table<FunctionId, Compiled>,
-    /// Indexed as the method's [`Dispatch`](abi::Dispatch) is.
+    functions: Table<FunctionId, CodeSlot>,
+    called_from_rust: Table<FunctionId, OnceLock<MachineCode>>,
+    /// Indexed as the method's [`Dispatch`](gambol_vm::abi::Dispatch) is.
     methods: Table<MethodId, OnceLock<Box<[CodeSlot]>>>,
     compiler: Mutex<Compiler>,
 }
 
 impl Shared {
     pub fn function_slot(&self, function: FunctionId) -> &CodeSlot {
-        &self.functions[function].code
+        &self.functions[function]
     }
 
     /// The slots of `method`, from that of its first class on.
@@ -151,6 +122,17 @@ impl Shared {
             code => Ok(code),
         };
         self.or_fault(machine, function, code)
+    }
+
+    /// The code of `function` with its entry, which are compiled now if need be.
+    fn machine_code(&self, machine: &mut Machine, function: FunctionId) -> Outcome<MachineCode> {
+        if let Some(&known) = self.called_from_rust[function].get() {
+            return Ok(known);
+        }
+        let address = self.code(machine, function)?;
+        let entry = self.compiler().entry(&self.program.unit().functions[function]);
+        let entry = self.or_fault(machine, function, entry)?;
+        Ok(*self.called_from_rust[function].get_or_init(|| MachineCode { entry, address }))
     }
 
     /// The code that `class` has for `method`, which is compiled now if need be.

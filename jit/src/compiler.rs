@@ -10,11 +10,12 @@ use cranelift_codegen::isa::OwnedTargetIsa;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
 use gambol_bytecode::{Function, FunctionId, Instr};
+use gambol_vm::abi::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::backend::Shared;
 use crate::emitter::{Callee, Cell};
-use crate::glue::{self, Entry};
+use crate::glue;
 use crate::limits;
 use crate::memory::CodeMemory;
 use crate::runtime::Records;
@@ -55,16 +56,16 @@ pub(crate) fn is_supported() -> bool {
     return cfg!(all(target_arch = "aarch64", target_endian = "little"));
 }
 
-/// How hard Cranelift works.
+/// How much is done inline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Effort {
     Full,
-    /// Nothing is optimised, and slow paths are always taken, which saves the blocks that would avoid them.
+    /// Slow paths are always taken, which saves the blocks that would avoid them.
     Quick,
 }
 
 impl Effort {
-    /// Cranelift moves arithmetic down to its first use, past any calls, so its time can grow with their square.
+    /// The time to allocate registers grows with the blocks of a function times the values that live across them.
     fn for_function(function: &Function) -> Self {
         let (mut steps, mut calls) = (0, 0);
         for block in function.blocks.values() {
@@ -83,26 +84,25 @@ impl Effort {
         }
         if steps <= limits::OPTIMISED_STEPS && calls <= limits::OPTIMISED_CALLS { Self::Full } else { Self::Quick }
     }
+}
 
-    fn isa(self) -> Result<OwnedTargetIsa, CompileError> {
-        let mut flags = settings::builder();
-        for (name, value) in [
-            ("opt_level", if self == Self::Full { "speed" } else { "none" }),
-            ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
-            ("enable_pinned_reg", "true"),
-            ("enable_multi_ret_implicit_sret", "true"),
-            // The translator knows more about what may alias, and is not stopped by cold calls.
-            ("enable_alias_analysis", "false"),
-            // Windows commits a stack as its pages are touched, in order.
-            ("enable_probestack", "true"),
-            ("probestack_strategy", "inline"),
-            ("unwind_info", "false"),
-        ] {
-            flags.set(name, value).map_err(cranelift_error)?;
-        }
-        let builder = cranelift_native::builder().map_err(|_| CompileError::UnsupportedProcessor)?;
-        builder.finish(settings::Flags::new(flags)).map_err(cranelift_error)
+fn isa() -> Result<OwnedTargetIsa, CompileError> {
+    let mut flags = settings::builder();
+    for (name, value) in [
+        // The bytecode is optimised already. Cranelift's own pass would place all arithmetic anew, and measurably worse.
+        ("opt_level", "none"),
+        ("enable_verifier", if cfg!(debug_assertions) { "true" } else { "false" }),
+        ("enable_pinned_reg", "true"),
+        ("enable_multi_ret_implicit_sret", "true"),
+        // Windows commits a stack as its pages are touched, in order.
+        ("enable_probestack", "true"),
+        ("probestack_strategy", "inline"),
+        ("unwind_info", "false"),
+    ] {
+        flags.set(name, value).map_err(cranelift_error)?;
     }
+    let builder = cranelift_native::builder().map_err(|_| CompileError::UnsupportedProcessor)?;
+    builder.finish(settings::Flags::new(flags)).map_err(cranelift_error)
 }
 
 /// Makes and owns the machine code of one program.
@@ -121,12 +121,7 @@ impl Compiler {
         if !is_supported() {
             return Err(CompileError::UnsupportedProcessor);
         }
-        let mut generator = Generator {
-            full: Effort::Full.isa()?,
-            quick: Effort::Quick.isa()?,
-            context: Context::new(),
-            memory: CodeMemory::default(),
-        };
+        let mut generator = Generator { isa: isa()?, context: Context::new(), memory: CodeMemory::default() };
         let slow_path_glue = generator.generate_glue(glue::slow_path)?;
         let (entries, refused) = Default::default();
         Ok(Self { generator, records: Records::default(), slow_path_glue, entries, refused })
@@ -139,7 +134,7 @@ impl Compiler {
         }
         let effort = Effort::for_function(&shared.program.unit().functions[id]);
         let (records, slow_path_glue) = (&mut self.records, self.slow_path_glue);
-        let code = self.generator.generate(effort, |target, memory| {
+        let code = self.generator.generate(|target, memory| {
             translate(id, Surroundings { shared, memory, records, slow_path_glue, effort }, target)
         });
         code.inspect_err(|error| _ = self.refused.insert(id, error.clone()))
@@ -161,15 +156,14 @@ impl Compiler {
 
 /// Turns Cranelift's IR into code that can run.
 struct Generator {
-    full: OwnedTargetIsa,
-    quick: OwnedTargetIsa,
+    isa: OwnedTargetIsa,
     context: Context,
     memory: CodeMemory,
 }
 
 impl Generator {
     fn generate_glue(&mut self, build: impl Fn(&mut ir::Function)) -> Result<usize, CompileError> {
-        self.generate(Effort::Quick, |target, _| {
+        self.generate(|target, _| {
             build(target);
             Ok(())
         })
@@ -178,14 +172,13 @@ impl Generator {
     /// Compiles what `build` builds, and gives its address. A panic becomes an error, since script frames cannot unwind.
     fn generate(
         &mut self,
-        effort: Effort,
         mut build: impl FnMut(&mut ir::Function, &CodeMemory) -> Result<(), CompileError>,
     ) -> Result<usize, CompileError> {
         let attempts = AssertUnwindSafe(|| {
             loop {
                 self.context.clear();
                 build(&mut self.context.func, &self.memory)?;
-                if let Some(code) = self.compile_and_link(effort)? {
+                if let Some(code) = self.compile_and_link()? {
                     return Ok(code);
                 }
             }
@@ -199,9 +192,8 @@ impl Generator {
     }
 
     /// Gives `None` if the code needed a new region, from which its direct calls do not reach. Built again, it has none.
-    fn compile_and_link(&mut self, effort: Effort) -> Result<Option<usize>, CompileError> {
-        let isa = if effort == Effort::Full { &self.full } else { &self.quick };
-        self.context.compile(&**isa, &mut ControlPlane::default()).map_err(|error| cranelift_error(error.inner))?;
+    fn compile_and_link(&mut self) -> Result<Option<usize>, CompileError> {
+        self.context.compile(&*self.isa, &mut ControlPlane::default()).map_err(|error| cranelift_error(error.inner))?;
         let compiled = self.context.take_compiled_code().ok_or_else(|| cranelift_error("no code"))?;
         if compiled.buffer.frame_layout().is_some_and(|frame| frame.frame_to_fp_offset as usize > limits::FRAME_BYTES) {
             return Err(CompileError::TooLarge("bytes of stack", limits::FRAME_BYTES));

@@ -203,6 +203,21 @@ impl<'f> Emitter<'f> {
         self.word(address as u64)
     }
 
+    /// `value * factor`, in a form that can become part of an address.
+    pub fn scaled(&mut self, value: Value, factor: i64) -> Value {
+        match factor {
+            1 => value,
+            2.. if factor.count_ones() == 1 => self.ins().ishl_imm_u(value, i64::from(factor.ilog2())),
+            _ => self.ins().imul_imm_s(value, factor),
+        }
+    }
+
+    /// The address of one of the items of `size` bytes that start at `start`.
+    pub fn item(&mut self, start: Value, index: Value, size: usize) -> Value {
+        let distance = self.scaled(index, size as i64);
+        self.ins().iadd(start, distance)
+    }
+
     pub fn zero(&mut self, ty: Type) -> Value {
         match ty {
             F64 => self.ins().f64const(0.0),
@@ -246,6 +261,12 @@ impl<'f> Emitter<'f> {
 
     pub fn load(&mut self, ty: Type, Address(base, offset): Address) -> Value {
         self.ins().load(ty, ACCESS, base, offset as i32)
+    }
+
+    /// Loads a narrower integer as a word.
+    pub fn load_unsigned(&mut self, ty: Type, address: Address) -> Value {
+        let narrow = self.load(ty, address);
+        self.ins().uextend(I64, narrow)
     }
 
     pub fn load_from_machine(&mut self, ty: Type, offset: usize) -> Value {

@@ -2,16 +2,11 @@
 
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
-use gambol_vm::abi::Machine;
 
 use crate::emitter::{Address, Cell, Emitter, STATUS, c_signature, script_signature, slow_path_signature};
 use crate::runtime::{self, Request};
 
-/// Calls the script function at `code`, and gives `true` if it faulted.
-pub(crate) type Entry =
-    unsafe extern "C" fn(machine: *mut Machine, code: usize, arguments: *const u64, results: *mut u64) -> bool;
-
-/// Builds the [`Entry`] for one signature.
+/// Builds the [`Entry`](gambol_vm::abi::Entry) for one signature.
 pub(crate) fn entry(target: &mut ir::Function, parameters: &[Cell], results: &[Cell]) {
     let mut signature = c_signature(&[I64; 4], &[STATUS]);
     signature.returns[0] = signature.returns[0].uext();

@@ -7,6 +7,7 @@
 //! - A call of a function that has no code yet reads a write-once table, and has it compiled if the entry is zero.
 //! - Paths that are rare but come back, such as a full list, go through one routine that preserves every register, so
 //!   they cost the code around them nothing. Paths that fault share one exit.
+//! - The usual case of a common primitive, such as finding an `int` in a map, is inline too.
 //! - Objects never move, so there are no stack maps. References are copied to a root frame where the collector may run.
 //!
 //! # Limits

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use gambol_bytecode::arithmetic::{BinaryOp, Word};
 use gambol_bytecode::{ClassId, FunctionId, MethodId, SiteId};
-use gambol_vm::abi::{Allocation, Machine, RootFrame, Trap};
+use gambol_vm::abi::{self, Allocation, LinkedImport, Machine, RootFrame, Trap};
 
 use crate::backend::Shared;
 
@@ -83,6 +83,9 @@ pub(crate) enum Service {
     Append(Box<Elements>),
     /// The operand is the reference that is about to be overwritten. It cannot fault.
     Shade,
+    /// Calls the [`LinkedImport`] at this address. The operand is the address of its arguments, and the results go this
+    /// many bytes further on.
+    Primitive { import: usize, results: usize },
     /// Answers the code.
     Compile { shared: usize, function: FunctionId },
     /// The operand is the class of the receiver. Answers the code.
@@ -143,6 +146,11 @@ pub(crate) unsafe extern "C" fn serve(machine: &mut Machine, path: &SlowPath, op
             Service::Shade => {
                 machine.shade(operand);
                 Ok(DONE)
+            }
+            Service::Primitive { import, results } => {
+                let import = std::ptr::with_exposed_provenance::<LinkedImport>(import);
+                let words = std::ptr::with_exposed_provenance_mut::<u64>(operand as usize);
+                abi::outcome(((*import).code)(machine, import, words, words.byte_add(results))).map(|()| DONE)
             }
             Service::Compile { shared, function } => shared_at(shared).code(machine, function),
             Service::Dispatch { shared, method } => {

@@ -1,10 +1,10 @@
 //! The machine: all the state of one world, and the rules for calling a script and for ending one.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use gambol_bytecode::FunctionId;
+use gambol_bytecode::{FunctionId, Id};
 
-use crate::abi::{Backend, RootFrame, Trap, Turns};
+use crate::abi::{Backend, MachineCode, RootFrame, Trap, Turns};
 use crate::fault::{Fault, FaultKind, Outcome, Repeats, Stop, Unwinding};
 use crate::heap::{Collector, Heap, Ref};
 use crate::host::{Scratch, without_panic};
@@ -92,7 +92,7 @@ pub struct Machine {
     /// References that Rust code holds across an allocation or a call. They are let go when the enclosing
     /// [`holding`](Self::holding) or primitive ends.
     pub(crate) held: Vec<Ref>,
-    pub(crate) unwinding: Option<Unwinding>,
+    pub(crate) unwinding: Option<Box<Unwinding>>,
     /// How many calls from the world are under way, one inside another.
     nesting: u32,
     /// How many faults of fuel, memory or depth there have been, wrapping.
@@ -113,6 +113,7 @@ pub struct Machine {
     /// Lives as long as `backend`, and no longer: it must not leave the machine's own methods.
     pub(crate) program: &'static Program,
     backend: &'static dyn Backend,
+    machine_code: &'static [OnceLock<MachineCode>],
     _global_words: Vec<u64>,
     _owned_backend: Arc<dyn Backend>,
 }
@@ -156,6 +157,7 @@ impl Machine {
             spare_buffer: Arc::default(),
             program,
             backend,
+            machine_code: backend.machine_code(),
             _global_words: global_words,
             _owned_backend: owned_backend,
         }
@@ -189,9 +191,14 @@ impl Machine {
         if stack::position() < self.stack_limit {
             return Err(self.trap(Trap::TooDeep));
         }
-        let backend = self.backend;
+        let (backend, arguments, results) = (self.backend, arguments.as_ptr(), results.as_mut_ptr());
         // SAFETY: the caller vouches for the words, and this is the back end that the machine was made for.
-        unsafe { backend.call(self, function, arguments.as_ptr(), results.as_mut_ptr()) }
+        unsafe {
+            match self.machine_code.get(function.index()).and_then(OnceLock::get) {
+                Some(code) => code.call(self, arguments, results),
+                None => backend.call(self, function, arguments, results),
+            }
+        }
     }
 
     /// Runs `work` as a call from the world. The outermost one gets fresh fuel, and is where every fault ends.
@@ -233,7 +240,7 @@ impl Machine {
     #[cold]
     pub(crate) fn raise(&mut self, kind: FaultKind, message: String) -> Stop {
         self.overruns = self.overruns.wrapping_add(u32::from(kind != FaultKind::Script));
-        self.unwinding.get_or_insert_with(|| Unwinding::new(kind, message));
+        self.unwinding.get_or_insert_with(|| Box::new(Unwinding::new(kind, message)));
         Stop(())
     }
 

@@ -4,17 +4,10 @@ use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::types::{F32, F64, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
 use gambol_bytecode::arithmetic::{BinaryOp, UnaryOp};
-use gambol_vm::abi::Trap;
 
 use super::Translator;
+use super::division::Division;
 use crate::runtime;
-
-/// Which result of a division is wanted.
-#[derive(Clone, Copy)]
-enum Division {
-    Quotient,
-    Remainder,
-}
 
 impl Translator<'_> {
     pub(super) fn unary(&mut self, op: UnaryOp, a: Value) -> Value {
@@ -45,7 +38,10 @@ impl Translator<'_> {
         match op {
             BinaryOp::AddInt => emit.ins().iadd(a, b),
             BinaryOp::SubInt => emit.ins().isub(a, b),
-            BinaryOp::MulInt => emit.ins().imul(a, b),
+            BinaryOp::MulInt => match emit.constant(b) {
+                Some(factor) => emit.scaled(a, factor),
+                None => emit.ins().imul(a, b),
+            },
             BinaryOp::DivInt => self.divide(Division::Quotient, a, b),
             BinaryOp::RemInt => self.divide(Division::Remainder, a, b),
             BinaryOp::AndInt | BinaryOp::AndBool => emit.ins().band(a, b),
@@ -84,35 +80,5 @@ impl Translator<'_> {
     fn compare_floats(&mut self, condition: FloatCC, a: Value, b: Value) -> Value {
         let holds = self.emit.ins().fcmp(condition, a, b);
         self.emit.ins().uextend(I64, holds)
-    }
-
-    /// The processor would trap on a divisor of 0 or -1, so neither reaches it.
-    fn divide(&mut self, division: Division, dividend: Value, divisor: Value) -> Value {
-        if self.emit.constant(divisor).is_some_and(|divisor| !matches!(divisor, 0 | -1)) {
-            return self.divide_unchecked(division, dividend, divisor);
-        }
-        let successor = self.emit.ins().iadd_imm_u(divisor, 1);
-        let is_ordinary = self.emit.ins().icmp_imm_u(IntCC::UnsignedGreaterThan, successor, 1);
-        self.usually(
-            is_ordinary,
-            |this| this.divide_unchecked(division, dividend, divisor),
-            |this| {
-                this.require(divisor, Trap::DivideByZero);
-                match division {
-                    Division::Quotient => this.emit.ins().ineg(dividend),
-                    Division::Remainder => this.emit.word(0),
-                }
-            },
-        )
-    }
-
-    fn divide_unchecked(&mut self, division: Division, dividend: Value, divisor: Value) -> Value {
-        let is_unsigned = self.is_not_negative(dividend) && self.is_not_negative(divisor);
-        match division {
-            Division::Quotient if is_unsigned => self.emit.ins().udiv(dividend, divisor),
-            Division::Remainder if is_unsigned => self.emit.ins().urem(dividend, divisor),
-            Division::Quotient => self.emit.ins().sdiv(dividend, divisor),
-            Division::Remainder => self.emit.ins().srem(dividend, divisor),
-        }
     }
 }

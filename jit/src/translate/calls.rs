@@ -9,7 +9,7 @@ use gambol_vm::abi::{Trap, offsets};
 use super::Translator;
 use crate::backend::CodeSlot;
 use crate::compiler::Effort;
-use crate::emitter::{Address, Callee, Cell, STATUS, Values, script_signature};
+use crate::emitter::{Address, Callee, STATUS, Values, script_signature};
 use crate::runtime::{Service, address_of};
 
 /// How a script function is reached.
@@ -52,8 +52,7 @@ impl Translator<'_> {
         let skipped = dispatch.first_class as usize * size_of::<CodeSlot>();
         let slots = self.emit.address(address_of(shared.method_slots(method).as_ptr()).wrapping_sub(skipped));
         let class = self.class_of(self.values[arguments[0]]);
-        let distance = self.emit.ins().imul_imm_u(class, size_of::<CodeSlot>() as i64);
-        let slot = self.emit.ins().iadd(slots, distance);
+        let slot = self.emit.item(slots, class, size_of::<CodeSlot>());
         let target = self.load_code(slot, Service::Dispatch { shared: address_of(shared), method }, Some(class));
         self.call_script(results, target, arguments);
     }
@@ -91,12 +90,10 @@ impl Translator<'_> {
 
     pub(super) fn call_import(&mut self, results: &[Reg], import: ImportId, arguments: &[Reg]) {
         let import = self.program.import(import);
-        let (argument_cells, result_cells) = (self.cells(arguments), self.cells(results));
-        let bytes_of = |cells: &[Cell]| cells.iter().map(|cell| cell.bytes).sum::<usize>();
-        let results_start = bytes_of(&argument_cells);
-        let words = self.frame.words(&mut self.emit, results_start + bytes_of(&result_cells));
-        self.emit.store_cells(argument_cells, &self.values_of(arguments), Address(words, 0));
-
+        if let Some(shortcut) = import.shortcut.filter(|_| self.around.effort == Effort::Full) {
+            return self.take_shortcut(shortcut, results, import, arguments);
+        }
+        let Address(words, results_start) = self.pass_words(arguments, results);
         let status = self.with_roots(|this| {
             let (machine, linked) = (this.emit.machine(), this.emit.address(address_of(import)));
             let result_words = this.emit.ins().iadd_imm_u(words, results_start as i64);
@@ -104,7 +101,16 @@ impl Translator<'_> {
         });
         self.known.forget_contents();
         self.pass_on_fault(status);
-        let returned = self.emit.load_cells(result_cells, Address(words, results_start));
+        let returned = self.emit.load_cells(self.cells(results), Address(words, results_start));
         self.assign(results, &returned);
+    }
+
+    /// Stores the arguments of a primitive in the frame. Gives their address, with the offset of the room for `results`.
+    pub(super) fn pass_words(&mut self, arguments: &[Reg], results: &[Reg]) -> Address {
+        let results_start = self.bytes_of(arguments);
+        let bytes = results_start + self.bytes_of(results);
+        let words = self.frame.words(&mut self.emit, bytes);
+        self.emit.store_cells(self.cells(arguments), &self.values_of(arguments), Address(words, 0));
+        Address(words, results_start)
     }
 }

@@ -106,7 +106,7 @@ impl Translator<'_> {
         self.junctions[id].head = Some((head, carried));
     }
 
-    fn start_with_parameters(&mut self, block: ir::Block, regs: impl Iterator<Item = Reg>) {
+    pub(super) fn start_with_parameters(&mut self, block: ir::Block, regs: impl Iterator<Item = Reg>) {
         self.emit.switch_to(block);
         for reg in regs {
             self.values[reg] = self.emit.parameter(block, self.cell(reg).ty);

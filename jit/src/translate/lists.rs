@@ -15,8 +15,14 @@ use crate::runtime::{Cause, Service};
 
 impl Translator<'_> {
     pub(super) fn new_collection(&mut self, dst: Reg) -> Value {
-        let allocation = self.program.collection_allocation(collection_type(self.function, dst));
-        self.allocate(allocation, allocation.size() as usize / size_of::<u64>())
+        let ty = collection_type(self.function, dst);
+        let allocation = self.program.collection_allocation(ty);
+        let collection = self.allocate(allocation, allocation.size() as usize / size_of::<u64>());
+        let zero = self.emit.word(0);
+        for place in [Place::Length(ty), Place::Buffer(ty)] {
+            self.known.remember(Location::new(place, Some(collection)), zero);
+        }
+        collection
     }
 
     pub(super) fn length(&mut self, collection: Reg) -> Value {
@@ -55,24 +61,40 @@ impl Translator<'_> {
     pub(super) fn push(&mut self, list: Reg, cells: &[Reg]) {
         let (object, ty) = (self.values[list], collection_type(self.function, list));
         let length = self.length(list);
-        if self.around.effort == Effort::Quick {
+        self.make_room(list, length);
+
+        let element = self.address_of(self.element(list, length, 0));
+        self.emit.store_cells(self.cells(cells), &self.values_of(cells), element);
+        let new_length = self.emit.ins().iadd_imm_u(length, 1);
+        self.write(self.part_of(list, Place::Length), new_length);
+        self.advance_version(object);
+        self.known.forget(Place::Version(ty));
+    }
+
+    /// Makes room for one more element in a list of this length.
+    fn make_room(&mut self, list: Reg, length: Value) {
+        let (object, buffer) = (self.values[list], self.part_of(list, Place::Buffer));
+        let is_new = self.known.contents_of(buffer).is_some_and(|buffer| self.emit.constant(buffer) == Some(0));
+        let first_buffer = self.program.first_buffer(collection_type(self.function, list)).filter(|_| is_new);
+        self.known.forget(buffer.place);
+        if let Some((allocation, capacity)) = first_buffer {
+            let (first, capacity) = (self.allocate(allocation, 1), self.emit.word(capacity as u64));
+            self.write(buffer, first);
+            self.emit.store(capacity, Address(object, offsets::CAPACITY));
+        } else if self.around.effort == Effort::Quick {
             self.request_with_roots(Service::GrowList, Some(object));
         } else {
             let capacity = self.emit.load(I64, Address(object, offsets::CAPACITY));
             let is_full = self.emit.ins().icmp(IntCC::Equal, length, capacity);
             self.rarely(is_full, |this| _ = this.rare_request_with_roots(Service::GrowList, Some(object)));
         }
-        self.known.forget(Place::Buffer(ty));
+    }
 
-        let element = self.address_of(self.element(list, length, 0));
-        self.emit.store_cells(self.cells(cells), &self.values_of(cells), element);
-        let new_length = self.emit.ins().iadd_imm_u(length, 1);
-        self.write(self.part_of(list, Place::Length), new_length);
-
-        let version = self.emit.load(I32, Address(object, offsets::VERSION));
+    /// Notes that the length of a collection has changed. The caller forgets what is known of versions.
+    pub(super) fn advance_version(&mut self, collection: Value) {
+        let version = self.emit.load(I32, Address(collection, offsets::VERSION));
         let new_version = self.emit.ins().iadd_imm_u(version, 1);
-        self.emit.store(new_version, Address(object, offsets::VERSION));
-        self.known.forget(Place::Version(ty));
+        self.emit.store(new_version, Address(collection, offsets::VERSION));
     }
 
     fn part_of(&self, collection: Reg, place: impl FnOnce(TypeId) -> Place) -> Location {

@@ -5,6 +5,8 @@ use gambol_bytecode::{Block, BlockId, Exit, Function, Instr, Literal, Reg, Table
 use gambol_vm::Program;
 
 use super::places::{Place, collection_type};
+use super::shortcuts;
+use super::world::PLACES_OF_A_PHASE;
 
 /// The steps that are looked at, once for each loop around them. Loops beyond that are treated as irregular.
 const MOST_VISITS: usize = 1_000_000;
@@ -166,6 +168,10 @@ impl Loop {
             Instr::Push { list, .. } => {
                 self.writes.extend([Place::Length, Place::Buffer, Place::Version].map(|place| place(type_of(list))));
             }
+            Instr::NextTurn { .. } => self.reads.extend(PLACES_OF_A_PHASE.map(|place| (place, None))),
+            Instr::CallImport { import, ref arguments, .. } if let Some(shortcut) = program.import(import).shortcut => {
+                self.writes.extend(shortcuts::writes(shortcut, function, arguments));
+            }
             Instr::Call { .. } | Instr::CallMethod { .. } | Instr::CallImport { .. } => self.has_calls = true,
 
             Instr::Const { .. }
@@ -186,8 +192,7 @@ impl Loop {
             | Instr::NewCollection { .. }
             | Instr::Check { .. }
             | Instr::Fault { .. }
-            | Instr::Spend { .. }
-            | Instr::NextTurn { .. } => {}
+            | Instr::Spend { .. } => {}
         }
     }
 }

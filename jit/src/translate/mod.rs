@@ -2,13 +2,14 @@
 //!
 //! Blocks are visited once each, in reverse postorder. Along the way the translator carries the value of each register,
 //! which is all that it takes to build SSA ([`control`]), and what is [known](knowledge) about memory, which spares
-//! loads and checks. Cranelift is left with arithmetic, instruction selection and registers.
+//! loads and checks. Cranelift is left with instruction selection and registers.
 
 mod arithmetic;
 mod calls;
 mod choice;
 mod cold;
 mod control;
+mod division;
 mod frame;
 mod knowledge;
 mod lists;
@@ -18,6 +19,7 @@ mod objects;
 mod places;
 mod ranges;
 mod roots;
+mod shortcuts;
 mod vectors;
 mod world;
 
@@ -224,6 +226,10 @@ impl Translator<'_> {
 
     fn cells(&self, regs: &[Reg]) -> Vec<Cell> {
         regs.iter().map(|&reg| self.cell(reg)).collect()
+    }
+
+    fn bytes_of(&self, regs: &[Reg]) -> usize {
+        regs.iter().map(|&reg| self.cell(reg).bytes).sum()
     }
 
     fn values_of(&self, regs: &[Reg]) -> Values {

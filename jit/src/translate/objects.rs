@@ -55,8 +55,7 @@ impl Translator<'_> {
 
     /// The id of the class of an object, as a word.
     pub(super) fn class_of(&mut self, object: Value) -> Value {
-        let class = self.emit.load(I32, Address(object, offsets::CLASS));
-        self.emit.ins().uextend(I64, class)
+        self.emit.load_unsigned(I32, Address(object, offsets::CLASS))
     }
 
     pub(super) fn is_instance(&mut self, object: Reg, class: ClassId) -> Value {

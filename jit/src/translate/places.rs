@@ -20,6 +20,8 @@ pub(super) enum Place {
     Global(GlobalId, u32),
     /// The address of all globals.
     Globals,
+    /// The word at this offset in the machine's [`Turns`](gambol_vm::abi::Turns).
+    Turns(u32),
     Length(TypeId),
     Version(TypeId),
     Buffer(TypeId),
@@ -42,7 +44,7 @@ impl Place {
             Self::Field(class, cell) => program.field_layout(class).cells[cell as usize],
             Self::Global(global, cell) => unit.types.cells(unit.globals[global].ty)[cell as usize],
             Self::Element(list, cell) => program.element_layout(list).cells[cell as usize],
-            Self::Globals | Self::Length(_) | Self::Version(_) | Self::Buffer(_) => Scalar::Int,
+            Self::Globals | Self::Turns(_) | Self::Length(_) | Self::Version(_) | Self::Buffer(_) => Scalar::Int,
         }
     }
 }
@@ -91,8 +93,7 @@ impl Translator<'_> {
         self.known.contents_of(location).unwrap_or_else(|| {
             let address = self.address_of(location);
             let value = if let Place::Version(_) = location.place {
-                let version = self.emit.load(I32, address);
-                self.emit.ins().uextend(I64, version)
+                self.emit.load_unsigned(I32, address)
             } else {
                 self.emit.load_cell(Cell::of(location.place.scalar(self.program)), address)
             };
@@ -127,16 +128,14 @@ impl Translator<'_> {
                 (Some(self.read(Location::new(Place::Globals, None))), self.program.global_word(global, cell) * WORD)
             }
             Place::Globals => (owner, offsets::GLOBALS),
+            Place::Turns(offset) => (owner, offsets::TURNS + offset as usize),
             Place::Length(_) => (owner, offsets::LENGTH),
             Place::Version(_) => (owner, offsets::VERSION),
             Place::Buffer(_) => (owner, offsets::BUFFER),
             Place::Element(list, cell) => {
                 let layout = self.program.element_layout(list);
                 let buffer = self.read(Location::new(Place::Buffer(list), owner));
-                let element = index.map(|index| {
-                    let distance = self.emit.ins().imul_imm_u(index, (layout.words * WORD) as i64);
-                    self.emit.ins().iadd(buffer, distance)
-                });
+                let element = index.map(|index| self.emit.item(buffer, index, layout.words * WORD));
                 // An element without cells has only its start.
                 let word = layout.offsets.get(cell as usize).map_or(0, |&word| word as usize);
                 (element, offsets::ELEMENTS + word * WORD)

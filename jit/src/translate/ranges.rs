@@ -53,7 +53,7 @@ impl Translator<'_> {
         let Some(InstructionData::Binary { opcode, args: [a, b] }) = self.emit.definition(value) else { return false };
         match opcode {
             Opcode::Band | Opcode::Smax => self.trace_sign(a, depth) || self.trace_sign(b, depth),
-            Opcode::Urem | Opcode::Udiv | Opcode::Srem | Opcode::Sshr | Opcode::Ushr => self.trace_sign(a, depth),
+            Opcode::Sshr | Opcode::Ushr => self.trace_sign(a, depth),
             // What is less than something has a successor.
             Opcode::Iadd if self.emit.constant(b) == Some(1) => {
                 let is_bounded =

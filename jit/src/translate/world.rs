@@ -10,7 +10,15 @@ use gambol_bytecode::world::{Phases, Role};
 use gambol_vm::abi::{Trap, Turns, offsets};
 
 use super::Translator;
+use super::places::{Location, Place};
 use crate::emitter::Address;
+
+/// What `NextTurn` reads and only a call can change. The first word also holds `doubling`.
+pub(super) const PLACES_OF_A_PHASE: [Place; 3] = [
+    Place::Turns(offset_of!(Turns, class) as u32),
+    Place::Turns(offset_of!(Turns, end) as u32),
+    Place::Turns(offset_of!(Turns, entries) as u32),
+];
 
 impl Translator<'_> {
     pub(super) fn spend(&mut self, amount: u32) {
@@ -30,36 +38,31 @@ impl Translator<'_> {
     pub(super) fn next_turn(&mut self, class: ClassId) -> (Value, Value) {
         let has_two_turns = self.may_have_two_turns(class);
         let (search, none, after) = (self.emit.following_block(), self.emit.cold_block(), self.emit.following_block());
-        let machine = self.emit.machine();
-        let in_turns = |field| Address(machine, offsets::TURNS + field);
+        let [class_and_doubling, end, entries] = PLACES_OF_A_PHASE.map(|place| self.read(Location::new(place, None)));
+        let current_class = self.emit.ins().ireduce(I32, class_and_doubling);
+        let is_current = self.emit.ins().icmp_imm_u(IntCC::Equal, current_class, i64::from(class.0));
+        self.emit.go_on_if(is_current, none, &[]);
         self.emit.jump(search, &[]);
 
         self.emit.switch_to(search);
-        let current_class = self.emit.load(I32, in_turns(offset_of!(Turns, class)));
-        let is_current = self.emit.ins().icmp_imm_u(IntCC::Equal, current_class, i64::from(class.0));
-        self.emit.go_on_if(is_current, none, &[]);
-        let turn = self.emit.load(I64, in_turns(offset_of!(Turns, next)));
-        let end = self.emit.load(I64, in_turns(offset_of!(Turns, end)));
+        let cursor = self.emit.in_machine(offsets::TURNS + offset_of!(Turns, next));
+        let turn = self.emit.load(I64, cursor);
         let is_left = self.emit.ins().icmp(IntCC::UnsignedLessThan, turn, end);
         self.emit.go_on_if(is_left, none, &[]);
         let next = self.emit.ins().iadd_imm_u(turn, 1);
-        self.emit.store(next, in_turns(offset_of!(Turns, next)));
+        self.emit.store(next, cursor);
 
-        let doubling = has_two_turns.then(|| {
-            let doubling = self.emit.load(I32, in_turns(offset_of!(Turns, doubling)));
-            self.emit.ins().uextend(I64, doubling)
-        });
+        let doubling = has_two_turns.then(|| self.emit.ins().ushr_imm_u(class_and_doubling, 32));
         let position = doubling.map_or(turn, |doubling| self.emit.ins().ushr(turn, doubling));
-        let entries = self.emit.load(I64, in_turns(offset_of!(Turns, entries)));
-        let distance = self.emit.ins().imul_imm_u(position, size_of::<usize>() as i64);
-        let entry = self.emit.ins().iadd(entries, distance);
+        let entry = self.emit.item(entries, position, size_of::<usize>());
         let component = self.emit.load(I64, Address(entry, 0));
         let is_skipped = self.emit.ins().band_imm_u(component, 1);
         self.emit.go_on_unless(is_skipped, search, &[]);
         // Only a metered program can have a budget, and without one the fuel never runs out.
         if self.program.is_metered() {
-            let budget = self.emit.load(I64, Address(machine, offsets::FUEL_BUDGET));
-            self.emit.store(budget, Address(machine, offsets::FUEL));
+            let budget = self.emit.load_from_machine(I64, offsets::FUEL_BUDGET);
+            let fuel = self.emit.in_machine(offsets::FUEL);
+            self.emit.store(budget, fuel);
         }
         let second = doubling.map(|doubling| self.emit.ins().band(turn, doubling));
         let found: Vec<_> = [component].into_iter().chain(second).collect();

@@ -1,6 +1,5 @@
 //! The primitives behind the methods of `string`.
 
-mod position;
 mod quote;
 
 use gambol_vm::native::{Call, Natives, Outcome, Text, Texts};
@@ -9,7 +8,6 @@ use gambol_vm::native::{Call, Natives, Outcome, Text, Texts};
 const MOST_GROWTH_BY_CASE: usize = 3;
 
 pub(crate) fn register(natives: &mut Natives) {
-    position::register(natives);
     natives
         .add("text_quote", quote::quote)
         .add("text_from_code", from_code)
@@ -25,11 +23,6 @@ pub(crate) fn register(natives: &mut Natives) {
         .add("text_repeat", repeat)
         .add("text_to_int", parse::<i64>)
         .add("text_to_float", parse::<f64>);
-}
-
-/// Takes constant time, unlike `str::is_ascii`.
-fn is_ascii(text: Text<'_>) -> bool {
-    text.scalar_count() == text.len()
 }
 
 fn from_code<'a>(call: &mut Call<'a>, code: i64) -> Outcome<Text<'a>> {
@@ -106,7 +99,7 @@ fn lower<'a>(call: &mut Call<'a>, text: Text<'a>) -> Outcome<Text<'a>> {
 }
 
 fn change_case<'a>(call: &mut Call<'a>, text: Text<'a>, change: fn(&str) -> String) -> Outcome<Text<'a>> {
-    let most_bytes = if is_ascii(text) {
+    let most_bytes = if text.is_ascii() {
         text.len()
     } else {
         // Each character is looked up in Unicode's tables.

@@ -14,10 +14,6 @@ use super::{Heap, List, Map, Ref, Run, Shape, prefetch, references_in};
 use crate::link::{Program, TypeLayout};
 use crate::machine::Machine;
 
-/// A cycle starts once this many tenths of the live data have been allocated since the last one ended.
-const GROWTH_TENTHS: usize = 5;
-/// Or this many bytes, if that is more.
-const LEAST_GROWTH: usize = 4 << 20;
 /// Allocating a word pays for looking at this many, so marking ends before the heap grows by another fifth.
 const WORK_PER_WORD: usize = 5;
 /// The work that each step of the world adds, so that a cycle ends even if scripts stop allocating.
@@ -31,6 +27,14 @@ const STRESS_WORK: usize = 40_000_000;
 /// In place of an element: the object has been reached, but not yet looked at or marked. By the time that it is, the
 /// processor has fetched it.
 const UNSEEN: usize = usize::MAX;
+
+/// The bytes that are allocated between the end of one cycle and the start of the next.
+///
+/// A large heap grows by half, which keeps it under twice its live data. A smaller one trades a few megabytes for fewer
+/// cycles, and a tiny one stays in the processor's caches.
+fn growth(live: usize) -> usize {
+    (live / 2).max(live.saturating_mul(3).clamp(1 << 20, 12 << 20))
+}
 
 /// When the collector runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -286,7 +290,7 @@ impl Machine {
             return self.stress_collector();
         }
         if !self.heap.is_collecting() {
-            if cycle.allocated < LEAST_GROWTH.max(cycle.live / 10 * GROWTH_TENTHS) {
+            if cycle.allocated < growth(cycle.live) {
                 return;
             }
             self.start_marking();

@@ -4,16 +4,10 @@
 //! the size of a key, not for the luck of its hash.
 
 use super::{Ref, Str};
+use crate::abi::map::mix;
 use crate::fault::Outcome;
 use crate::link::KeyWord;
 use crate::machine::Machine;
-
-/// Stirs a word into a hash, by folding a full multiplication.
-#[inline]
-pub(super) fn mix(hash: u64, word: u64) -> u64 {
-    let product = u128::from(hash ^ word ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
-    product as u64 ^ (product >> 64) as u64
-}
 
 /// The words of a key, or of a variant inside one, with the meaning of each.
 type Words<'a> = (*const u64, &'a [KeyWord]);

@@ -18,7 +18,6 @@ pub(super) const CAPACITY: usize = offsets::CAPACITY / 8;
 
 /// The most elements of a collection. It also bounds those whose elements take no memory.
 pub(super) const MOST_ELEMENTS: usize = 1 << 30;
-const LEAST_CAPACITY: usize = 3;
 
 /// Sets the length of a list, map or set, and moves its version on if that is a change.
 ///
@@ -41,6 +40,8 @@ pub(crate) struct List(Ref);
 impl List {
     /// The words of a list itself.
     pub const WORDS: usize = 4;
+    /// That of its first buffer.
+    pub const LEAST_CAPACITY: usize = 3;
 
     /// # Safety
     /// `object` is a list.
@@ -111,7 +112,7 @@ impl List {
         let words = self.layout(machine).words;
         let needed = self.len().saturating_add(extra);
         // One short of a power of two, so that with its header a buffer of single words fills its cell.
-        let capacity = needed.max((2 * self.capacity() + 1).clamp(LEAST_CAPACITY, MOST_ELEMENTS));
+        let capacity = needed.max((2 * self.capacity() + 1).clamp(Self::LEAST_CAPACITY, MOST_ELEMENTS));
         let bytes = capacity.checked_mul(words * 8).filter(|_| needed <= MOST_ELEMENTS);
         let bytes = bytes.ok_or_else(|| machine.out_of_memory())?;
         let buffer = machine.allocate_blob(Shape::Buffer, bytes.saturating_add(offsets::ELEMENTS))?;
@@ -147,6 +148,22 @@ impl List {
     pub unsafe fn push(self, machine: &mut Machine, value: &[u64]) -> Outcome {
         // SAFETY: as the caller says.
         unsafe { self.insert(machine, self.len(), 1, value) }
+    }
+
+    /// Adds the elements that have these words at the end.
+    ///
+    /// # Safety
+    /// They are `count` well-typed elements, whose references the collector can see.
+    pub unsafe fn extend(self, machine: &mut Machine, count: usize, words: &[u64]) -> Outcome {
+        let stride = self.layout(machine).words;
+        assert!(count.checked_mul(stride) == Some(words.len()));
+        self.reserve(machine, count)?;
+        // SAFETY: the target is the room after the last element.
+        unsafe {
+            self.element(self.len(), stride).copy_from_nonoverlapping(words.as_ptr(), words.len());
+            set_length(self.0, self.len() + count);
+        }
+        Ok(())
     }
 
     /// Puts `count` copies of an element at `index`, and moves the later ones up.

@@ -1,21 +1,17 @@
 //! Maps and sets: entries in the order of insertion, found through an open-addressed index.
 //!
-//! One buffer holds both. An entry is its hash, its key and its value. Removing one zeroes it and leaves it in place,
+//! One buffer holds both, [as machine code knows](crate::abi::map). Removing an entry zeroes it and leaves it in place,
 //! so the others keep their numbers until the next insertion that finds the buffer full and rebuilds it.
 
 use super::list::{BUFFER, CAPACITY, LENGTH, MOST_ELEMENTS, set_length};
 use super::{Ref, Shape, Str, copy_words, key};
+use crate::abi::map::{self, FREE_PROBES, PRESENT, TAG_SHIFT, mix};
 use crate::fault::Outcome;
 use crate::link::{KeyWord, MapLayout};
 use crate::machine::Machine;
 
-/// The word that holds the number of entries written, removed ones included.
-const USED: usize = 4;
+const USED: usize = map::USED / 8;
 const LEAST_CAPACITY: usize = 4;
-/// Set in every stored hash, so that zero can mean a removed entry.
-const PRESENT: u64 = 1 << 63;
-/// Honest keys never collide this often in a row. Keys that were chosen to collide pay for the rest of their search.
-const FREE_PROBES: usize = 256;
 
 /// A live map or set.
 #[derive(Clone, Copy)]
@@ -86,7 +82,7 @@ impl Map {
     /// entries that are not its own.
     #[inline]
     fn tag(self, hash: u64) -> u32 {
-        (hash >> 31) as u32 & !(2 * self.count(CAPACITY) - 1) as u32
+        (hash >> TAG_SHIFT) as u32 & !(2 * self.count(CAPACITY) - 1) as u32
     }
 
     /// # Safety
@@ -96,9 +92,7 @@ impl Map {
         // SAFETY: the layout says what the words of a key are.
         unsafe {
             match *layout.key {
-                [KeyWord::Bits(u64::MAX)] => {
-                    self.search_by(machine, layout, key::mix(0, *key), |_, stored| *stored == *key)
-                }
+                [KeyWord::Bits(u64::MAX)] => self.search_by(machine, layout, mix(0, *key), |_, stored| *stored == *key),
                 _ => self.search_for_any_key(machine, layout, key),
             }
         }
@@ -108,13 +102,17 @@ impl Map {
     /// `key` points at a well-typed key.
     #[inline(never)]
     unsafe fn search_for_any_key(self, machine: &mut Machine, layout: &MapLayout, key: *const u64) -> Outcome<Search> {
-        // SAFETY: the layout says what the words of a key are. The first arm is the last, without its loops.
+        // SAFETY: the layout says what the words of a key are. Each arm is a quicker form of the last.
         unsafe {
             match *layout.key {
+                _ if let Some(masks) = &layout.plain_key => {
+                    let words = |start: *const u64| (0..).zip(masks).map(move |(at, mask)| *start.add(at) & mask);
+                    self.search_by(machine, layout, words(key).fold(0, mix), |_, stored| words(stored).eq(words(key)))
+                }
                 [KeyWord::Text] if *key != 0 => {
                     let text = Str::new(Ref::from_word_unchecked(*key));
                     machine.spend_on_bytes(text.as_str().len())?;
-                    self.search_by(machine, layout, key::mix(0, text.hash().into()), |_, stored| {
+                    self.search_by(machine, layout, mix(0, text.hash().into()), |_, stored| {
                         *stored == *key
                             || Ref::from_word(*stored).is_some_and(|stored| Str::new(stored).as_str() == text.as_str())
                     })

@@ -11,6 +11,7 @@
 //! one rule: code that holds a handle across an allocation or a script call makes sure that the collector can reach the
 //! object, through `Machine::held` if nothing else does. [`Collector::AtEveryAllocation`] tests that.
 
+mod chunks;
 mod collect;
 mod key;
 mod large;
@@ -21,14 +22,15 @@ mod page;
 mod snapshot;
 mod text;
 
+use self::chunks::Pages;
 pub use self::collect::Collector;
 use self::collect::Cycle;
 pub(crate) use self::list::List;
 pub(crate) use self::map::Map;
 pub(crate) use self::object::{Ref, Shape, copy_words, prefetch, references_in};
-use self::page::{Page, Pages};
+use self::page::Page;
 pub(crate) use self::snapshot::HeapCopy;
-pub(crate) use self::text::{StaticStr, Str, hash_bits};
+pub(crate) use self::text::{Characters, StaticStr, Str, hash_bits};
 use crate::FaultKind;
 use crate::fault::{Outcome, Stop};
 use crate::link::{Allocation, Program};
@@ -39,7 +41,7 @@ const FINE_CLASSES: usize = 16;
 /// The number of size classes, the last of which is 8 KiB. The spaces of components come after them.
 pub(crate) const SIZE_CLASSES: usize = FINE_CLASSES + 4 * 6;
 /// A string or buffer larger than this gets an allocation of its own.
-const LARGEST_PAGED_BLOB: usize = 4096;
+pub(crate) const LARGEST_PAGED_BLOB: usize = 4096;
 
 /// The smallest size class that holds `bytes`.
 #[inline]

@@ -31,7 +31,7 @@ pub(crate) enum Shape {
 
 impl Shape {
     const TYPED: u32 = 1 << 31;
-    const TEXT: u32 = u32::MAX;
+    const TEXT: u32 = crate::abi::text::HOLDS_BYTES;
     const TEXT_VIEW: u32 = u32::MAX - 1;
     const BUFFER: u32 = u32::MAX - 2;
 

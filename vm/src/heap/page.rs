@@ -4,19 +4,11 @@
 //! collection found, and is where the allocator looks for runs. `marked` belongs to the collection under way. Sweeping
 //! a page moves one into the other, and touches no object.
 
-use std::alloc::Layout;
-
 use super::{Ref, Run};
 
 pub(super) const SIZE: usize = 32 << 10;
 pub(super) const FIRST_CELL: usize = size_of::<Header>().next_multiple_of(16);
 const BITMAP_WORDS: usize = SIZE / 8 / 64;
-
-/// Pages come from the system this many at a time, so that aligning them wastes little.
-const CHUNK: Layout = match Layout::from_size_align(32 * SIZE, SIZE) {
-    Ok(layout) => layout,
-    Err(_) => panic!("a page's size is a power of two"),
-};
 
 /// Fills dead cells in the test modes. As a reference it points nowhere, and as a header it names no shape.
 const POISON: u8 = 0xDB;
@@ -47,6 +39,17 @@ fn bit(offset: usize) -> (usize, u64) {
 }
 
 impl Page {
+    /// Starts an empty page for a space.
+    ///
+    /// # Safety
+    /// `address` is that of [`SIZE`] unused bytes, aligned as much, which last as long as the heap.
+    pub unsafe fn new(address: usize, space: usize, cell_size: usize) -> Self {
+        let header = Header { marked: [0; BITMAP_WORDS], occupied: [0; BITMAP_WORDS], space, cell_size };
+        // SAFETY: as the caller says.
+        unsafe { std::ptr::with_exposed_provenance_mut::<Header>(address).write(header) };
+        Self(address)
+    }
+
     #[inline]
     fn around(address: usize) -> Self {
         Self(address & !(SIZE - 1))
@@ -58,7 +61,7 @@ impl Page {
 
     #[inline]
     fn header(&mut self) -> &mut Header {
-        // SAFETY: `Pages::take` wrote a header here. Only this module reads it, one short borrow at a time.
+        // SAFETY: `new` wrote a header here. Only this module reads it, one short borrow at a time.
         unsafe { &mut *std::ptr::with_exposed_provenance_mut(self.0) }
     }
 
@@ -147,62 +150,5 @@ pub(super) fn mark_run(run: Run, cell_size: usize) {
     for cell in (run.cursor..run.limit).step_by(cell_size) {
         let (word, bit) = bit(cell);
         Page::around(cell).header().marked[word] |= bit;
-    }
-}
-
-/// The memory behind all pages. It is kept until the world ends.
-#[derive(Default)]
-pub(super) struct Pages {
-    chunks: Vec<usize>,
-    free: Vec<usize>,
-}
-
-/// Which pages were free at some moment: these, and all in later chunks.
-pub(super) struct FreePages {
-    pages: Vec<usize>,
-    chunks: usize,
-}
-
-fn pages_of(chunk: usize) -> impl Iterator<Item = usize> {
-    (chunk..chunk + CHUNK.size()).step_by(SIZE).rev()
-}
-
-impl Pages {
-    /// An empty page for a space, unless the system has no more memory.
-    pub fn take(&mut self, space: usize, cell_size: usize) -> Option<Page> {
-        if self.free.is_empty() {
-            // SAFETY: the layout is not empty.
-            let chunk = std::ptr::NonNull::new(unsafe { std::alloc::alloc(CHUNK) })?.as_ptr().expose_provenance();
-            self.chunks.push(chunk);
-            self.free.extend(pages_of(chunk));
-        }
-        let address = self.free.pop()?;
-        let header = Header { marked: [0; BITMAP_WORDS], occupied: [0; BITMAP_WORDS], space, cell_size };
-        // SAFETY: the address is that of an unused page of a live chunk.
-        unsafe { std::ptr::with_exposed_provenance_mut::<Header>(address).write(header) };
-        Some(Page(address))
-    }
-
-    pub fn give_back(&mut self, page: Page) {
-        self.free.push(page.0);
-    }
-
-    pub fn note_free(&self) -> FreePages {
-        FreePages { pages: self.free.clone(), chunks: self.chunks.len() }
-    }
-
-    pub fn set_free(&mut self, noted: &FreePages) {
-        self.free.clear();
-        self.free.extend(self.chunks[noted.chunks..].iter().flat_map(|&chunk| pages_of(chunk)));
-        self.free.extend(&noted.pages);
-    }
-}
-
-impl Drop for Pages {
-    fn drop(&mut self) {
-        for &chunk in &self.chunks {
-            // SAFETY: `take` allocated it with this layout, and the heap's objects die with the heap.
-            unsafe { std::alloc::dealloc(std::ptr::with_exposed_provenance_mut(chunk), CHUNK) };
-        }
     }
 }

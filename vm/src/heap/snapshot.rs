@@ -4,9 +4,10 @@
 
 use std::mem::MaybeUninit;
 
+use super::chunks::FreePages;
 use super::collect::Cycle;
 use super::large::Share;
-use super::page::{self, FreePages, Page};
+use super::page::{self, Page};
 use super::{Heap, Ref, Run, Space};
 
 pub(crate) struct HeapCopy {

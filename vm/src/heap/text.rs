@@ -8,15 +8,14 @@ use std::hash::Hasher;
 
 use super::object::{LARGE, STATIC};
 use super::{Ref, Shape};
+use crate::abi::text::{BYTES, CHARACTER_SIZE, CONTENTS, SHORT};
 use crate::fault::Outcome;
 use crate::machine::Machine;
 
 /// The word that holds a string's bytes and scalar values, or a buffer's used bytes and capacity, 32 bits each.
-const SIZES: usize = 1;
+const SIZES: usize = BYTES / 8;
 /// The word of a view that refers to its buffer.
 pub(super) const VIEW_BUFFER: usize = 2;
-/// Where the bytes of a string or a buffer start.
-const CONTENTS: usize = 16;
 /// Shorter sums are copied whole, which is cheaper than a view.
 const SHORTEST_VIEW: usize = 128;
 const FLAGS: u32 = LARGE | STATIC;
@@ -64,10 +63,14 @@ impl Str {
         Self(object)
     }
 
-    /// Makes a string with a copy of `text`.
+    /// Makes a string with a copy of `text`, unless the program has one.
     #[inline]
     pub fn allocate(machine: &mut Machine, text: &str) -> Outcome<Self> {
-        Self::join(machine, [text], count_scalars(text))
+        match *text.as_bytes() {
+            [] => Ok(machine.program.empty_string()),
+            [character] => Ok(machine.program.characters.get(character)),
+            _ => Self::join(machine, [text], count_scalars(text)),
+        }
     }
 
     #[inline]
@@ -178,7 +181,7 @@ impl Machine {
     /// Pays for copying, comparing or hashing `bytes`.
     #[inline]
     pub(crate) fn spend_on_bytes(&mut self, bytes: usize) -> Outcome {
-        self.spend(bytes / 16)
+        self.spend(bytes / SHORT)
     }
 }
 
@@ -200,5 +203,23 @@ impl StaticStr {
     pub fn get(&self) -> Str {
         // SAFETY: the words are laid out as a string, and the program outlives its worlds.
         unsafe { Str(Ref::at(self.0.as_ptr().expose_provenance())) }
+    }
+}
+
+/// The constant string of each ASCII character, so that walking through text allocates nothing.
+pub(crate) struct Characters(Box<[[u64; CHARACTER_SIZE / 8]; 128]>);
+
+impl Characters {
+    pub fn new() -> Self {
+        Self(Box::new(std::array::from_fn(|code| {
+            let hash = hash_bits(char::from(code as u8).encode_utf8(&mut [0; 4]));
+            [Shape::Text.header(STATIC | hash), pack(1, 1), code as u64]
+        })))
+    }
+
+    #[inline]
+    pub fn get(&self, character: u8) -> Str {
+        // SAFETY: the words are laid out as a string, and the program outlives its worlds.
+        unsafe { Str(Ref::at(self.0[usize::from(character)].as_ptr().expose_provenance())) }
     }
 }

@@ -11,7 +11,6 @@
 //! gives each instruction the operands that it reads. Memory is touched only through [`cursor`] and [`stack`].
 
 mod cursor;
-mod divisor;
 mod instructions;
 mod routine;
 mod stack;

@@ -4,6 +4,7 @@
 
 use gambol_bytecode::{ClassId, Import, ImportId, Scalar, Table, Type, TypeId, Unit};
 
+use crate::abi::Shortcut;
 use crate::host::LinkedFunction;
 use crate::machine::Machine;
 use crate::native::Natives;
@@ -77,6 +78,8 @@ pub struct LinkedImport {
     pub code: NativeCode,
     /// What it may do.
     pub effects: Effects,
+    /// What a back end may do in place of calling it.
+    pub shortcut: Option<Shortcut>,
     pub(crate) variables: [Binding; VARIABLES],
     pub(crate) parameter_cells: Box<[Scalar]>,
     pub(crate) result: TypeId,
@@ -93,7 +96,7 @@ impl LinkedImport {
         to: LinkedFunction,
     ) -> Self {
         let (variables, parameter_cells) = Default::default();
-        Self { code, effects, variables, parameter_cells, result: import.result, host: Some((id, to)) }
+        Self { code, effects, shortcut: None, variables, parameter_cells, result: import.result, host: Some((id, to)) }
     }
 }
 
@@ -101,6 +104,7 @@ impl LinkedImport {
 pub(super) fn link(
     unit: &Unit,
     natives: &Natives,
+    shortcut_of: impl Fn(&Import) -> Option<Shortcut>,
     mut link_to_host: impl FnMut(ImportId) -> Result<LinkedImport, String>,
     problems: &mut Vec<String>,
 ) -> Table<ImportId, LinkedImport> {
@@ -119,6 +123,7 @@ pub(super) fn link(
         linked.push(LinkedImport {
             code: native.code,
             effects: native.effects,
+            shortcut: own.get(&import.name).and_then(|_| shortcut_of(import)),
             variables: std::array::from_fn(|index| matcher.binding(index, import)),
             parameter_cells: unit.types.cells_of(import.parameters.iter().copied()).into(),
             result: import.result,

@@ -7,6 +7,8 @@ use crate::heap::{self, List, Map, Shape};
 
 /// The words in front of the fields of a component or a slot: the header, and three that the world keeps.
 pub(crate) const PART_WORDS: usize = 4;
+/// A key of more words takes fuel to hash.
+const MOST_PLAIN_KEY_WORDS: usize = 4;
 
 /// How to get the memory for one kind of object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,10 @@ impl Allocation {
     fn in_size_class(shape: Shape, words: usize) -> Self {
         let space = heap::size_class(words * 8);
         Self { header: shape.header(0), space, size: heap::class_size(space as usize) as u32 }
+    }
+
+    pub(super) fn of_buffer(words: usize) -> Option<Self> {
+        (words * 8 <= heap::LARGEST_PAGED_BLOB).then(|| Self::in_size_class(Shape::Buffer, words))
     }
 
     /// The object's first word.
@@ -111,6 +117,8 @@ pub(crate) struct ClassLayout {
 
 pub(crate) struct MapLayout {
     pub key: Box<[KeyWord]>,
+    /// See [`Program::plain_key`](super::Program::plain_key).
+    pub plain_key: Option<Box<[u64]>>,
     /// The hash, the key and the value.
     pub entry: CellLayout,
 }
@@ -128,7 +136,10 @@ impl TypeLayout {
         let types = &unit.types;
         let map = |key, value: Option<TypeId>| {
             let entry = CellLayout::new(&types.cells_of([key].into_iter().chain(value)), 1);
-            Self::Map(MapLayout { key: KeyWord::of(unit, types.cells(key)).into(), entry })
+            let key = KeyWord::of(unit, types.cells(key));
+            let masks = key.iter().map(|word| if let KeyWord::Bits(mask) = *word { Some(mask) } else { None });
+            let plain_key = masks.collect::<Option<_>>().filter(|_| key.len() <= MOST_PLAIN_KEY_WORDS);
+            Self::Map(MapLayout { key: key.into(), plain_key, entry })
         };
         match types[ty] {
             Type::List(element) => Self::List(CellLayout::new(types.cells(element), 0)),

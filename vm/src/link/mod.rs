@@ -7,6 +7,7 @@ mod dispatch;
 mod imports;
 mod layout;
 mod roles;
+mod shortcuts;
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -22,7 +23,7 @@ use self::layout::Layouts;
 pub use self::layout::{Allocation, CellLayout};
 pub(crate) use self::layout::{ClassLayout, KeyWord, MapLayout, PART_WORDS, TypeLayout};
 pub(crate) use self::roles::{ComponentInfo, Entry, Reception, Receptions, Roles, StatesInfo};
-use crate::heap::{StaticStr, Str};
+use crate::heap::{Characters, List, StaticStr, Str};
 use crate::host::{Bindings, Linked};
 use crate::native::Natives;
 use crate::save::Catalogue;
@@ -65,6 +66,7 @@ pub struct Program {
     imports: Table<ImportId, LinkedImport>,
     strings: Table<StringId, StaticStr>,
     empty_string: StaticStr,
+    pub(crate) characters: Characters,
     calls: CallFacts,
     pub(crate) roles: Roles,
     catalogue: OnceLock<Catalogue>,
@@ -89,7 +91,9 @@ impl Program {
         let layouts = Layouts::new(&unit);
         let mut problems = Vec::new();
         let mut host = Linked::new(&unit, bindings, &mut problems);
-        let imports = imports::link(&unit, natives, |id| host.link_import(&unit, bindings, id), &mut problems);
+        let shortcut_of = |import: &_| shortcuts::of(import, &unit, &layouts, &hierarchy);
+        let imports =
+            imports::link(&unit, natives, shortcut_of, |id| host.link_import(&unit, bindings, id), &mut problems);
         if !problems.is_empty() {
             problems.dedup();
             return Err(LinkError { problems });
@@ -99,6 +103,7 @@ impl Program {
             options,
             strings: strings.ok_or_else(too_long)?,
             empty_string: StaticStr::new("").ok_or_else(too_long)?,
+            characters: Characters::new(),
             calls: CallFacts::new(&unit, &hierarchy, &imports),
             roles: Roles::new(&unit, &layouts),
             catalogue: OnceLock::new(),
@@ -154,6 +159,22 @@ impl Program {
         }
     }
 
+    /// How to get the first buffer of a list of the type `list`, and its capacity, unless it is too large for a run.
+    pub fn first_buffer(&self, list: TypeId) -> Option<(Allocation, usize)> {
+        let words = 1 + List::LEAST_CAPACITY * self.element_layout(list).words;
+        Allocation::of_buffer(words).map(|allocation| (allocation, List::LEAST_CAPACITY))
+    }
+
+    /// Where the cells of the key, and then of the value, lie in one entry of a map or set.
+    pub fn entry_layout(&self, map: TypeId) -> &CellLayout {
+        &self.map_layout(map).entry
+    }
+
+    /// If the keys of a map or set are *plain*, which is a few words that are compared as bits, the mask of each word.
+    pub fn plain_key(&self, map: TypeId) -> Option<&[u64]> {
+        self.map_layout(map).plain_key.as_deref()
+    }
+
     /// The word among the globals at which one cell of `global` lies.
     pub fn global_word(&self, global: GlobalId, cell: u32) -> usize {
         let layout = &self.layouts.globals;
@@ -201,6 +222,11 @@ impl Program {
     /// The word that refers to a string constant, in every world.
     pub fn string_word(&self, string: StringId) -> u64 {
         self.strings[string].get().object().to_word()
+    }
+
+    /// The address of the constant strings of each ASCII character, which lie one after another.
+    pub fn characters(&self) -> u64 {
+        self.characters.get(0).object().to_word()
     }
 
     pub(crate) fn catalogue(&self) -> &Catalogue {

@@ -34,10 +34,16 @@ impl<'a> Text<'a> {
         self.0.as_str()
     }
 
-    /// The number of Unicode scalar values, in constant time. It equals `len()` just if the text is ASCII.
+    /// The number of Unicode scalar values, in constant time.
     #[inline]
     pub fn scalar_count(self) -> usize {
         self.0.scalars()
+    }
+
+    /// Whether it is all ASCII, in constant time.
+    #[inline]
+    pub fn is_ascii(self) -> bool {
+        self.scalar_count() == self.len()
     }
 }
 

@@ -87,9 +87,9 @@ fn instance(part: Part) -> Instance {
 /// `elements` are well typed for the result, and the collector can see their references.
 unsafe fn result_list(call: &mut Call, words: usize, elements: &[u64]) -> Outcome<List> {
     call.spend(elements.len())?;
-    let list = List::allocate(call.machine, call.import.result, elements.len() / words)?;
+    let list = List::allocate(call.machine, call.import.result, 0)?;
     // SAFETY: as the caller says.
-    elements.chunks_exact(words).try_for_each(|element| unsafe { list.push(call.machine, element) }).map(|()| list)
+    unsafe { list.extend(call.machine, elements.len() / words, elements) }.map(|()| list)
 }
 
 fn entity_name<'a>(call: &mut Call<'a>, id: EntityId) -> Outcome<Text<'a>> {
@@ -153,18 +153,17 @@ fn query<const CLASSES: usize>(call: &mut Call) -> Outcome<List> {
         *class = call.class_argument(variable)?;
     }
     let (mut rows, mut passed_over) = (Vec::new(), 0);
-    for component in call.machine.in_update_order(classes[0]) {
-        let start = rows.len();
-        let siblings = classes[1..].iter().map_while(|&class| call.machine.first_on(component.entity(), class));
-        rows.extend([component].into_iter().chain(siblings).map(|part| part.object().to_word()));
-        if rows.len() - start < CLASSES {
-            rows.truncate(start);
-            passed_over += 1;
+    call.machine.in_update_order(classes[0]).for_each(|component| {
+        let mut row = [component.object().to_word(); CLASSES];
+        for (word, &class) in row.iter_mut().zip(&classes).skip(1) {
+            let Some(sibling) = call.machine.first_on(component.entity(), class) else { return passed_over += 1 };
+            *word = sibling.object().to_word();
         }
-    }
+        rows.push(row);
+    });
     call.spend(passed_over)?;
     // SAFETY: each row has an instance of each class, in order, and their entities hold them.
-    unsafe { result_list(call, CLASSES, &rows) }
+    unsafe { result_list(call, CLASSES, rows.as_flattened()) }
 }
 
 fn component_state_name<'a>(call: &mut Call<'a>, Object(component): Object) -> Outcome<Text<'a>> {

@@ -97,21 +97,39 @@ impl Machine {
             self.handle(only, message);
             return Ok(());
         }
-        self.send_to_parts(id, entity, message)
+        // SAFETY: as the caller says.
+        unsafe { self.send_to_parts(id, entity, ty, words) }
     }
 
+    /// # Safety
+    /// As for [`Self::send`].
     #[inline(never)]
-    fn send_to_parts(&mut self, id: EntityId, entity: Index, message: Message) -> Outcome {
+    unsafe fn send_to_parts(&mut self, id: EntityId, entity: Index, ty: TypeId, words: &[u64]) -> Outcome {
         let (program, record) = (self.program, &self.world.entities[entity]);
-        let has_listeners = record.may_have_listeners;
-        let mut takers = record.parts().filter(|part| message.receptions.of(part.class()).is_possible());
-        let (first, second) = (takers.next(), takers.next());
-        if second.is_none() && !has_listeners && !program.host.listeners.contains_key(&(message.ty, true)) {
-            first.into_iter().for_each(|only| _ = self.handle(only, message));
-            return Ok(());
+        let (message, has_listeners) = (Message::new(program, ty, words), record.may_have_listeners);
+        let mut recipients = Parts::new();
+        record
+            .parts()
+            .filter(|part| message.receptions.of(part.class()).is_possible())
+            .for_each(|it| recipients.push(it));
+        let order = |part: &Part| part.info(program).map(|info| info.order);
+        if recipients.len() > 1 && !recipients.is_sorted_by_key(order) {
+            recipients.sort_by_key(order);
         }
-        let mut recipients: Parts = first.into_iter().chain(second).chain(takers).collect();
-        recipients.sort_by_key(|part| part.info(program).map(|info| info.order));
+        if !has_listeners && !program.host.listeners.contains_key(&(ty, true)) {
+            return match *recipients {
+                [] => Ok(()),
+                [only] => {
+                    self.handle(only, message);
+                    Ok(())
+                }
+                _ => {
+                    self.as_world(|machine| machine.spend(recipients.len()))?;
+                    self.handle_in_turn(&recipients, message);
+                    Ok(())
+                }
+            };
+        }
         self.deliver(Some(id), recipients, has_listeners.then_some(Event::Sent(id.to_word())), message)
     }
 
@@ -158,8 +176,7 @@ impl Machine {
         self.holding(|machine| {
             machine.held.extend(boxed);
             listeners.iter().for_each(|ticket| machine.task_mut(ticket.task).promised_messages += 1);
-            let mut consumed = false;
-            machine.visit_parts(recipients, |machine, part| consumed = consumed || machine.handle(part, message));
+            let consumed = machine.handle_in_turn(&recipients, message);
             for ticket in listeners {
                 if consumed { machine.break_promise(ticket, event) } else { machine.wake(ticket, boxed) }
             }
@@ -169,6 +186,14 @@ impl Machine {
             }
         });
         Ok(())
+    }
+
+    /// Runs the handlers of `recipients` until one consumes the message, and tells whether one did.
+    fn handle_in_turn(&mut self, recipients: &[Part], message: Message) -> bool {
+        self.holding(|machine| {
+            machine.held.extend(recipients.iter().map(|part| part.object()));
+            recipients.iter().any(|&part| machine.handle(part, message))
+        })
     }
 
     /// A listener was spared by `destroy` for the sake of a message that was then consumed, so it is cancelled now.
@@ -206,8 +231,9 @@ impl Machine {
         let Reception { handler, state_word } = message.receptions.of(component.class());
         // SAFETY: the linker found the word of this optional object.
         let record = state_word.and_then(|word| unsafe { component.object().reference(word.get() as usize) });
-        let of_state = record
-            .and_then(|record| Some((message.receptions.of(record.class()).handler?, Owner::State(component, record))));
+        let of_state = record.and_then(|record| {
+            Some((message.receptions.of(component.class_of_state(record)).handler?, Owner::State(component, record)))
+        });
         let Some((entry, owner)) = of_state.or(handler.map(|entry| (entry, Owner::Component(component)))) else {
             return false;
         };

@@ -30,6 +30,7 @@ mod roster;
 pub(crate) mod saved;
 mod schedule;
 mod slab;
+mod sleepers;
 mod state;
 mod task;
 mod task_runner;

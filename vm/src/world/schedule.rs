@@ -114,8 +114,10 @@ impl Schedule {
                 due.extend(queue.pop().map(|first| first.0.1));
             }
         }
-        // This sort merges the runs that are in order already, which is usually all of it.
-        due.sort_by_key(|ticket| ticket.number);
+        // Those that wait for frames are usually in order, and a sort would allocate before it found that out.
+        if !due.is_sorted_by_key(|ticket| ticket.number) {
+            due.sort_by_key(|ticket| ticket.number);
+        }
         due
     }
 

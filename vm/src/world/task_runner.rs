@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::schedule::{Event, Ticket};
 use super::{Index, TaskId};
 use crate::fault::{Outcome, Stop};
-use crate::heap::{Ref, prefetch};
+use crate::heap::Ref;
 use crate::machine::Machine;
 
 /// The first call of a task that is a hook or handler, which has arguments in place of a closure.
@@ -29,7 +29,7 @@ impl<'a> Start<'a> {
 }
 
 /// The tickets of tasks whose `join` is over, last first.
-type Joiners = Vec<Ticket>;
+pub(super) type Joiners = Vec<Ticket>;
 
 impl Machine {
     /// Ends a wait, if the task is still in it, and runs the task. `message` is for a `wait_for`.
@@ -37,24 +37,6 @@ impl Machine {
     pub(crate) fn wake(&mut self, ticket: Ticket, message: Option<Ref>) {
         if self.end_wait(ticket, message) {
             self.run_task(ticket.task, None);
-        }
-    }
-
-    /// Wakes the tasks that are due in this frame. They lie all over memory, so each is fetched ahead of its turn: first
-    /// its record, and then the frame that the record leads to.
-    pub(super) fn wake_sleepers(&mut self, sleepers: &[Ticket]) {
-        const AHEAD: usize = 4;
-
-        for (position, &ticket) in sleepers.iter().enumerate() {
-            if let Some([next, .., last]) = sleepers.get(position + AHEAD..=position + 2 * AHEAD) {
-                let record: *const _ = &self.world.tasks[last.task];
-                prefetch(record);
-                prefetch(record.wrapping_add(1));
-                self.world.tasks[next.task].frame.into_iter().for_each(|frame| prefetch(frame.words()));
-            }
-            if self.end_wait(ticket, None) {
-                self.run_task_inline(ticket.task, None);
-            }
         }
     }
 
@@ -84,11 +66,6 @@ impl Machine {
     /// the first call used `consume`.
     #[inline(never)]
     pub(super) fn run_task(&mut self, task: Index, start: Option<Start>) -> bool {
-        self.run_task_inline(task, start)
-    }
-
-    #[inline(always)]
-    fn run_task_inline(&mut self, task: Index, start: Option<Start>) -> bool {
         let mut joiners = Joiners::new();
         let consumed = self.as_world(
             #[inline(always)]
@@ -103,7 +80,7 @@ impl Machine {
     /// Chains of joins may be of any length, so this is a loop. They share one budget, or a chain that keeps adding to
     /// itself would never end.
     #[inline(never)]
-    fn wake_joiners(&mut self, mut joiners: Joiners) {
+    pub(super) fn wake_joiners(&mut self, mut joiners: Joiners) {
         self.as_world(|machine| {
             while let Some(ticket) = joiners.pop() {
                 if machine.end_wait(ticket, None) {
@@ -130,7 +107,7 @@ impl Machine {
 
     /// Deals with how `task` came back, and gives turns to other records of its tree until none is ready.
     #[inline(never)]
-    fn drive_on(&mut self, root: Index, mut task: Index, mut paused: Outcome<bool>, joiners: &mut Joiners) {
+    pub(super) fn drive_on(&mut self, root: Index, mut task: Index, mut paused: Outcome<bool>, joiners: &mut Joiners) {
         let mut unbegun = SmallVec::<[TaskId; 4]>::new();
         loop {
             // A new group's first branch, and a parent whose group is over, carry on from the record that just ran.
@@ -190,20 +167,22 @@ impl Machine {
                         _ => Err(machine.fault("this task cannot be resumed")),
                     }
                 };
-                if outcome.is_err() {
-                    machine.trace_waits(machine.world.tasks[task].parent);
-                    return Err(Stop(()));
-                }
                 // SAFETY: the result is a nullable frame.
-                let frame = unsafe { Ref::from_word(frame[0]) };
-                let record = machine.task_mut(task);
-                record.frame = frame;
-                if frame.is_some() && record.is_waiting == record.first_branch.is_some() {
-                    machine.excuse_pause(task)?;
-                }
-                Ok(frame.is_some())
+                machine.end_turn(task, outcome.map(|()| unsafe { Ref::from_word(frame[0]) }))
             },
         )
+    }
+
+    /// Takes what a record's call gave, which is a frame if it has paused, and tells whether it has.
+    #[inline(always)]
+    pub(super) fn end_turn(&mut self, task: Index, given: Outcome<Option<Ref>>) -> Outcome<bool> {
+        let frame = given.inspect_err(|_| self.trace_waits(self.world.tasks[task].parent))?;
+        let record = self.task_mut(task);
+        record.frame = frame;
+        if frame.is_some() && record.is_waiting == record.first_branch.is_some() {
+            self.excuse_pause(task)?;
+        }
+        Ok(frame.is_some())
     }
 
     /// A record that pauses waits for just one thing, unless it is being cancelled. The compiler sees to that, but the

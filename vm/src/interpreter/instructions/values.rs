@@ -7,8 +7,8 @@ use gambol_bytecode::{ClassId, VectorKind};
 
 use super::{Kind, Pattern, Value, Word};
 use crate::abi::{ClassSet, Outcome, Trap, offsets};
+use crate::abi::{Reciprocal, biased};
 use crate::interpreter::cursor::{Address, Bits, Cursor, Shared, SlotId, WORD};
-use crate::interpreter::divisor::{Reciprocal, biased};
 use crate::interpreter::stack::Site;
 
 nodes! { Value, cursor;

@@ -1,4 +1,6 @@
-//! The string primitives behind operators and interpolation. The library has the rest.
+//! The string primitives behind operators, interpolation and indexing. The library has the rest.
+
+mod position;
 
 use std::fmt::Write;
 
@@ -13,6 +15,7 @@ use crate::native::{Call, Natives, Outcome, Text};
 const LONGEST_NUMBER: usize = 24;
 
 pub(super) fn add_to(natives: &mut Natives) {
+    position::add_to(natives);
     natives
         .add("text_add", text_add)
         .add("text_concat", text_concat)

@@ -3,17 +3,16 @@
 //! Scripts count characters, and a string holds UTF-8. In ASCII the two agree, and a position takes constant time to
 //! find; in other text it takes a scan, which is paid for. So the library's own loops go by byte offsets.
 
-use gambol_vm::native::{Call, Natives, Outcome, Text};
+use crate::abi::Effects;
+use crate::native::{Call, Natives, Outcome, Text};
 
-use super::is_ascii;
-
-pub(super) fn register(natives: &mut Natives) {
+pub(super) fn add_to(natives: &mut Natives) {
     natives
         .add_plain("text_length", length)
         .add("text_at", at)
-        .add("text_code_at", code_at)
+        .add_with(Effects::Reads, "text_code_at", code_at)
         .add("text_slice", slice)
-        .add("text_find", find)
+        .add_with(Effects::Reads, "text_find", find)
         .add_plain("text_byte_length", byte_length)
         .add_plain("text_byte_at", byte_at)
         .add("text_char_at_byte", char_at_byte)
@@ -53,13 +52,13 @@ fn slice<'a>(call: &mut Call<'a>, text: Text<'a>, from: i64, to: i64) -> Outcome
 /// Gives -1 if `part` does not occur.
 fn find<'a>(call: &mut Call<'a>, text: Text<'a>, part: Text<'a>) -> Outcome<i64> {
     call.spend_on_bytes(text.len() + part.len())?;
-    let position = |offset| if is_ascii(text) { offset } else { text[..offset].chars().count() };
+    let position = |offset| if text.is_ascii() { offset } else { text[..offset].chars().count() };
     Ok(text.find(part.as_str()).map_or(-1, |offset| position(offset) as i64))
 }
 
 /// The offset that lies `count` characters after the offset `start`. The text has that many.
 fn advance<'a>(call: &mut Call<'a>, text: Text<'a>, start: usize, count: usize) -> Outcome<usize> {
-    if is_ascii(text) {
+    if text.is_ascii() {
         return Ok(start + count);
     }
     call.spend_on_bytes(count.saturating_mul(char::MAX.len_utf8()).min(text.len()))?;

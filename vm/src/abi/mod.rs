@@ -14,8 +14,16 @@
 //! **Faults.** Record one with [`Machine::trap`], or learn of one from a slow path, primitive or callee. Then pass the
 //! step's site, if it has one, to [`Machine::trace`], and return [`Stop`].
 
+mod divisor;
+mod shortcuts;
+
+use std::sync::OnceLock;
+
 use gambol_bytecode::{ClassId, FunctionId, GlobalId, SiteId, StringId, Unit};
 
+pub use self::divisor::Reciprocal;
+pub(crate) use self::divisor::biased;
+pub use self::shortcuts::{Shortcut, map, part, text};
 use crate::FaultKind;
 pub use crate::fault::{Outcome, Stop};
 pub use crate::heap::Run;
@@ -44,6 +52,34 @@ pub unsafe trait Backend: Send + Sync {
         arguments: *const u64,
         results: *mut u64,
     ) -> Outcome;
+
+    /// By function, the machine code that does what `call` would. Where there is some, the world calls it directly.
+    fn machine_code(&self) -> &[OnceLock<MachineCode>] {
+        &[]
+    }
+}
+
+/// How Rust calls one compiled function.
+#[derive(Clone, Copy)]
+pub struct MachineCode {
+    /// That for its signature.
+    pub entry: Entry,
+    /// The address of its code.
+    pub address: usize,
+}
+
+/// Calls the script function at `address`, and gives `true` if it faulted.
+pub type Entry =
+    unsafe extern "C" fn(machine: *mut Machine, address: usize, arguments: *const u64, results: *mut u64) -> bool;
+
+impl MachineCode {
+    /// # Safety
+    /// As for [`Backend::call`], of the back end that made it.
+    #[inline(always)]
+    pub unsafe fn call(self, machine: &mut Machine, arguments: *const u64, results: *mut u64) -> Outcome {
+        // SAFETY: the back end vouches for the code, and the caller for the words.
+        outcome(unsafe { (self.entry)(machine, self.address, arguments, results) })
+    }
 }
 
 /// The outcome of machine code that says whether it `faulted`, and has recorded the fault if so.
