@@ -25,7 +25,8 @@ pub fn reverse_postorder(function: &Function) -> Vec<BlockId> {
 pub fn reverse_postorder_by<'a>(count: usize, exit_of: impl Fn(BlockId) -> &'a Exit) -> Vec<BlockId> {
     let mut seen = vec![false; count];
     let mut order = Vec::with_capacity(seen.len());
-    let mut path = vec![(BlockId::ENTRY, exit_of(BlockId::ENTRY).targets())];
+    let mut path = SmallVec::<[_; 16]>::new();
+    path.push((BlockId::ENTRY, exit_of(BlockId::ENTRY).targets()));
     seen[BlockId::ENTRY.index()] = true;
     while let Some((block, targets)) = path.last_mut() {
         match targets.next_back() {
@@ -43,14 +44,13 @@ pub fn reverse_postorder_by<'a>(count: usize, exit_of: impl Fn(BlockId) -> &'a E
 
 /// Which registers hold a value that may still be read, at the start of each block.
 pub struct Liveness {
-    live_in: Table<BlockId, Vec<Reg>>,
+    live_in: Table<BlockId, SmallVec<[Reg; 8]>>,
 }
 
 impl Liveness {
     /// Analyses `function`. Gives `None` past [`limits::LIVE_REGISTERS`], which a verified function never is.
     pub fn of(function: &Function) -> Option<Self> {
-        let mut read_first = Vec::new();
-        let mut written = Vec::new();
+        let [mut read_first, mut written] = [(); 2].map(|()| Vec::with_capacity(function.registers.len()));
         let mut last_touched = vec![None; function.registers.len()];
         for (id, block) in function.blocks.iter() {
             let mut is_first_touch = |reg: Reg| last_touched[reg.index()].replace(id) != Some(id);
@@ -60,13 +60,17 @@ impl Liveness {
             }
             read_first.extend(block.exit.reads().iter().filter(|&&reg| is_first_touch(reg)).map(|&reg| (reg, id)));
         }
+        // Most registers never leave their block, and those need no sorting.
+        let mut is_read_first = vec![false; function.registers.len()];
+        read_first.iter().for_each(|(reg, _): &(Reg, BlockId)| is_read_first[reg.index()] = true);
+        written.retain(|(reg, _)| is_read_first[reg.index()]);
         read_first.sort_unstable();
         written.sort_unstable();
 
         // One register at a time, walk back from its reads to its writes. `settled` names the last register for which
         // a block needs no visit: the block overwrites it, or already has it live.
         let predecessors = predecessors(function);
-        let mut live_in: Table<BlockId, Vec<Reg>> = function.blocks.ids().map(|_| Vec::new()).collect();
+        let mut live_in: Table<BlockId, SmallVec<_>> = function.blocks.ids().map(|_| SmallVec::new()).collect();
         let mut settled = vec![None; function.blocks.len()];
         let mut written = written.into_iter().peekable();
         let mut pending = Vec::new();

@@ -23,10 +23,38 @@ pub struct Available<'a> {
     written_on_the_way: Table<BlockId, Places>,
     block: BlockId,
     clock: u32,
-    /// When each place was last written: at the end of each earlier block, and so far in this one.
-    last_written: Table<BlockId, Rc<[u32; Places::BITS]>>,
+    /// At the end of each earlier block, and so far in this one.
+    last_written: Table<BlockId, WriteTimes>,
     /// Each value, with the block in which it became known.
     known: FxHashMap<(Instr, u32), (Reg, BlockId)>,
+}
+
+/// When each place was last written.
+#[derive(Clone, Default)]
+struct WriteTimes {
+    /// When all were, as most calls do.
+    all: u32,
+    /// For each, unless none has been written since. Blocks share this until one changes it.
+    each: Option<Rc<[u32; Places::BITS]>>,
+}
+
+impl WriteTimes {
+    fn latest(&self, places: Places) -> u32 {
+        match &self.each {
+            _ if places == Places::NONE => 0,
+            Some(each) => places.bits().map(|bit| each[bit]).fold(self.all, u32::max),
+            None => self.all,
+        }
+    }
+
+    fn set(&mut self, places: Places, time: u32) {
+        if places == Places::ALL {
+            *self = Self { all: time, each: None };
+        } else {
+            let each = Rc::make_mut(self.each.get_or_insert_with(|| Rc::new([0; Places::BITS])));
+            places.bits().for_each(|bit| each[bit] = time);
+        }
+    }
 }
 
 impl<'a> Available<'a> {
@@ -38,15 +66,15 @@ impl<'a> Available<'a> {
             dominators,
             block: BlockId::ENTRY,
             clock: 0,
-            last_written: filled(&graph.blocks, Rc::new([0; Places::BITS])),
-            known: FxHashMap::with_capacity_and_hasher(graph.size() / 2, <_>::default()),
+            last_written: filled(&graph.blocks, WriteTimes::default()),
+            known: FxHashMap::with_capacity_and_hasher(graph.size(), <_>::default()),
         }
     }
 
     /// Goes to the start of `block`, whose dominators have been walked.
     pub fn enter(&mut self, block: BlockId) {
         self.block = block;
-        self.last_written[block] = Rc::clone(&self.last_written[self.dominators.parent[block]]);
+        self.last_written[block] = self.last_written[self.dominators.parent[block]].clone();
         self.overwrite(self.written_on_the_way[block]);
     }
 
@@ -68,16 +96,14 @@ impl<'a> Available<'a> {
 
     fn key(&self, mut instr: Instr, values: &Values) -> (Instr, u32) {
         instr.for_each_write_mut(|reg| *reg = ANY);
-        let last_written = &self.last_written[self.block];
-        let time = self.memory.reads(&instr, values).bits().map(|bit| last_written[bit]).max();
-        (instr, time.unwrap_or(0))
+        let time = self.last_written[self.block].latest(self.memory.reads(&instr, values));
+        (instr, time)
     }
 
     fn overwrite(&mut self, places: Places) {
         if places != Places::NONE {
             self.clock += 1;
-            let last_written = Rc::make_mut(&mut self.last_written[self.block]);
-            places.bits().for_each(|bit| last_written[bit] = self.clock);
+            self.last_written[self.block].set(places, self.clock);
         }
     }
 }

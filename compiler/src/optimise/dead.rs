@@ -1,5 +1,7 @@
 //! Removes the steps and parameters whose values nothing needs.
 
+use std::cell::LazyCell;
+
 use gambol_bytecode::{BlockId, Instr, Reg, Step, Table};
 
 use super::effects::Context;
@@ -18,7 +20,7 @@ enum Source {
 pub fn remove_dead_code(graph: &mut Graph, context: Context) -> bool {
     let needed = needed_registers(graph, context);
     for id in graph.blocks.ids() {
-        if let Some(target) = graph.blocks[id].jump_target() {
+        if let Some(target) = graph.blocks[id].jump_target().filter(|_| !graph.blocks[id].arguments.is_empty()) {
             let pairs = graph.blocks[target].parameters.iter().zip(&graph.blocks[id].arguments);
             graph.blocks[id].arguments = pairs.filter(|pair| needed[*pair.0]).map(|pair| *pair.1).collect();
         }
@@ -43,7 +45,7 @@ pub fn remove_dead_code(graph: &mut Graph, context: Context) -> bool {
 
 fn needed_registers(graph: &Graph, context: Context) -> Table<Reg, bool> {
     let mut sources = filled(&graph.values.types, Source::Given);
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(2 * graph.size());
     for (id, node) in graph.blocks.iter() {
         (0..).zip(&node.parameters).for_each(|(position, &reg)| sources[reg] = Source::Parameter(id, position));
         for (position, Step { instr, .. }) in (0..).zip(&node.steps) {
@@ -56,7 +58,7 @@ fn needed_registers(graph: &Graph, context: Context) -> Table<Reg, bool> {
         pending.extend(node.exit.reads());
     }
 
-    let predecessors = graph.predecessors();
+    let predecessors = LazyCell::new(|| graph.predecessors());
     let mut needed = filled(&sources, false);
     while let Some(reg) = pending.pop() {
         match sources[reg] {

@@ -168,7 +168,7 @@ impl Graph {
     /// constants in use, and no parameters but those of the entry.
     pub fn store_in(self, function: &mut Function) {
         let mut new_regs = filled(&self.values.types, None);
-        let mut registers = Table::default();
+        let mut registers = Table::from(Vec::with_capacity(self.size()));
         let block = |mut node: Node| {
             node.rename(|reg| *new_regs[reg].get_or_insert_with(|| registers.push(self.values.types[reg])));
             node.steps.extend(node.loop_site.map(|site| Step { instr: Instr::Spend { amount: 0 }, site: Some(site) }));

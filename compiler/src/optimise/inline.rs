@@ -30,6 +30,7 @@ pub struct Inliner {
     callees: Table<FunctionId, Option<Callee>>,
     /// How many calls of each function the lowered code has.
     call_counts: Table<FunctionId, u32>,
+    is_method: Table<FunctionId, bool>,
 }
 
 struct Callee {
@@ -72,14 +73,21 @@ fn calls(graph: &Graph) -> impl Iterator<Item = (BlockId, usize, FunctionId, &[R
 
 impl Inliner {
     /// Starts with nothing to inline.
-    pub fn new(functions: &Table<FunctionId, Function>) -> Self {
+    pub fn new(unit: &Unit, functions: &Table<FunctionId, Function>) -> Self {
         let mut call_counts = filled(functions, 0);
         for step in functions.values().iter().flat_map(Function::steps) {
             if let Instr::Call { function, .. } = step.instr {
                 call_counts[function] += 1;
             }
         }
-        Self { callees: functions.ids().map(|_| None).collect(), call_counts }
+        let mut is_method = filled(functions, false);
+        unit.classes.values().iter().flat_map(|class| &class.methods).for_each(|entry| is_method[entry.1] = true);
+        Self { callees: functions.ids().map(|_| None).collect(), call_counts, is_method }
+    }
+
+    /// Whether code, and not only the world or the host, may call a function.
+    pub fn may_be_called(&self, id: FunctionId) -> bool {
+        self.call_counts[id] > 0 || self.is_method[id]
     }
 
     /// Makes the optimised body of a function available to its callers, if any could want it.

@@ -57,7 +57,7 @@ pub fn optimise(unit: &mut Unit) {
     let mut functions = std::mem::take(&mut unit.functions);
     let mut sites = std::mem::take(&mut unit.sites);
     let mut program = Program::of(unit, &functions);
-    let mut inliner = Inliner::new(&functions);
+    let mut inliner = Inliner::new(unit, &functions);
     let constants = unit.globals.iter().filter(|(_, global)| !global.mutable && stands_alone(&functions[global.start]));
     let constant_starts: FxHashMap<FunctionId, GlobalId> = constants.map(|(id, global)| (global.start, id)).collect();
 
@@ -69,9 +69,11 @@ pub fn optimise(unit: &mut Unit) {
         let mut graph = Graph::take_from(&mut function);
         improve(&mut graph, Context { program: &program, function: id }, &inliner, &functions, &mut sites);
 
-        inliner.offer(id, &graph);
-        let memory = Memory::of(&graph, &program, &Loops::of(&Dominators::of(&graph)));
-        program.function_writes[id] = memory.loop_writes[BlockId::ENTRY].shared();
+        if inliner.may_be_called(id) {
+            inliner.offer(id, &graph);
+            let memory = Memory::of(&graph, &program, &Loops::of(&Dominators::of(&graph)));
+            program.function_writes[id] = memory.loop_writes[BlockId::ENTRY].shared();
+        }
         if let Some(&global) = constant_starts.get(&id) {
             note_constant_cells(&mut program, global, &graph);
         }

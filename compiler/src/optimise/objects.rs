@@ -14,7 +14,8 @@ pub fn replace_objects(graph: &mut Graph, unit: &Unit) -> bool {
         return false;
     }
     for node in graph.blocks.values_mut() {
-        for step in std::mem::take(&mut node.steps) {
+        let room = Vec::with_capacity(node.steps.len());
+        for step in std::mem::replace(&mut node.steps, room) {
             match step.instr {
                 Instr::New { dst, class, ref cells } if let Some(variables) = objects.get_mut(&dst) => {
                     *variables = unit.class_cells(class).into_iter().map(|cell| graph.values.add(cell)).collect();

@@ -10,7 +10,7 @@ pub fn spell_out(graph: &mut Graph) {
     for id in graph.blocks.ids() {
         let parameters = graph.blocks[id].jump_target().map(|target| graph.blocks[target].parameters.clone());
         let (node, values) = (&mut graph.blocks[id], &mut graph.values);
-        let mut steps = Vec::with_capacity(node.steps.len() * 3 / 2);
+        let mut steps = Vec::with_capacity(2 * node.steps.len() + node.arguments.len());
         for mut step in node.steps.drain(..) {
             step.instr.for_each_read_mut(|reg| load_if_constant(reg, values, &mut steps));
             steps.push(step);

@@ -5,14 +5,17 @@
 //! live at, and then each write gets a register of its own.
 
 use gambol_bytecode::{BlockId, Exit, Reg, Table};
+use smallvec::SmallVec;
 
 use super::graph::{Graph, Node, filled};
 use super::shape::Dominators;
 
 /// Establishes single-assignment form. The blocks need not be in order.
 pub fn restore(graph: &mut Graph) {
-    graph.sort();
-    split_edges(graph);
+    if graph.blocks.len() > 1 {
+        graph.sort();
+        split_edges(graph);
+    }
     let mut writes = filled(&graph.values.types, 0u32);
     graph.blocks.values().iter().for_each(|node| node.for_each_write(|reg| writes[reg] += 1));
     if writes.values().iter().any(|&count| count > 1) {
@@ -78,7 +81,7 @@ fn touches(graph: &Graph, is_variable: &Table<Reg, bool>) -> Vec<(Reg, Touch, Bl
 }
 
 fn add_parameters(graph: &mut Graph, dominators: &Dominators, is_variable: &Table<Reg, bool>) {
-    let mut frontiers = filled(&graph.blocks, Vec::new());
+    let mut frontiers = filled(&graph.blocks, SmallVec::<[BlockId; 4]>::new());
     dominators.for_each_frontier(|block, join| frontiers[block].push(join));
     // Each of these holds the last variable for which it was true of a block.
     let [mut writes, mut live_in] = [(); 2].map(|()| filled(&graph.blocks, None));

@@ -16,7 +16,7 @@ const COPIED_STEPS: usize = 12;
 
 /// Tells whether a jump was threaded. If so, single-assignment form must be restored.
 pub fn thread_jumps(graph: &mut Graph, context: Context) -> bool {
-    if graph.blocks.len() == 1 {
+    if graph.blocks.values()[1..].iter().all(|node| node.parameters.is_empty()) {
         return false;
     }
     let mut threaded = false;

@@ -20,20 +20,23 @@ pub fn tidy(graph: &mut Graph) -> bool {
             is_header[target] |= target <= id;
         }
     }
-    let mut left_work = false;
+    let (mut left_work, mut changed) = (false, false);
     for id in graph.blocks.ids() {
         while let Some(target) = graph.blocks[id].jump_target().filter(|&target| ways_in[target] == 1) {
             left_work |= !graph.blocks[target].parameters.is_empty();
+            changed = true;
             let next = graph.remove(target);
             append(&mut graph.blocks[id], next);
         }
     }
     // Backwards, so that each block that is skipped has already been given its final target.
-    graph.blocks.ids().rev().for_each(|id| skip_empty_join(graph, id, &is_header));
+    graph.blocks.ids().rev().for_each(|id| changed |= skip_empty_join(graph, id, &is_header));
     for id in graph.blocks.ids().rev() {
         left_work |= remove_idle_branch(graph, id);
     }
-    graph.sort();
+    if changed || left_work {
+        graph.sort();
+    }
     left_work
 }
 
@@ -46,16 +49,19 @@ pub fn append(node: &mut Node, next: Node) {
 }
 
 /// Sends a jump past a block that only passes values on to another join. That before a loop stays, to hoist code into.
-fn skip_empty_join(graph: &mut Graph, id: BlockId, is_header: &Table<BlockId, bool>) {
-    let Some(middle) = graph.blocks[id].jump_target().filter(|&middle| !is_header[middle]) else { return };
+fn skip_empty_join(graph: &mut Graph, id: BlockId, is_header: &Table<BlockId, bool>) -> bool {
+    let Some(middle) = graph.blocks[id].jump_target().filter(|&middle| !is_header[middle]) else { return false };
     let (node, middle) = (&graph.blocks[id], &graph.blocks[middle]);
-    let Some(target) = middle.jump_target().filter(|&target| !is_header[target]) else { return };
-    if middle.steps.is_empty() && middle.arguments.len().max(middle.parameters.len()) <= FORWARDED_ARGUMENTS {
+    let Some(target) = middle.jump_target().filter(|&target| !is_header[target]) else { return false };
+    let is_skipped =
+        middle.steps.is_empty() && middle.arguments.len().max(middle.parameters.len()) <= FORWARDED_ARGUMENTS;
+    if is_skipped {
         let passed =
             |reg: &Reg| middle.parameters.iter().position(|own| own == reg).map_or(*reg, |at| node.arguments[at]);
         let arguments: Regs = middle.arguments.iter().map(passed).collect();
         (graph.blocks[id].exit, graph.blocks[id].arguments) = (Exit::Jump(target), arguments);
     }
+    is_skipped
 }
 
 /// Replaces a branch whose sides do nothing and then make the same jump.

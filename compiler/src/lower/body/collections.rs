@@ -9,7 +9,7 @@ use crate::lower::builder::{Builder, Target};
 use crate::stack::with_room;
 
 /// A list literal that is longer than this makes room for all its items at once.
-const GROWN_ITEMS: usize = 4;
+const GROWN_ITEMS: usize = 3;
 
 /// A longer literal is filled by functions that add this many items each, which keeps tables of data of any length
 /// within the size of a function, and cheap to optimise.
