@@ -170,7 +170,7 @@ impl Loop {
             }
             Instr::NextTurn { .. } => self.reads.extend(PLACES_OF_A_PHASE.map(|place| (place, None))),
             Instr::CallImport { import, ref arguments, .. } if let Some(shortcut) = program.import(import).shortcut => {
-                self.writes.extend(shortcuts::writes(shortcut, function, arguments));
+                self.writes.extend(shortcuts::writes(shortcut, program, function, arguments));
             }
             Instr::Call { .. } | Instr::CallMethod { .. } | Instr::CallImport { .. } => self.has_calls = true,
 

@@ -97,26 +97,22 @@ impl Machine {
             self.handle(only, message);
             return Ok(());
         }
-        // SAFETY: as the caller says.
-        unsafe { self.send_to_parts(id, entity, ty, words) }
+        self.send_to_parts(id, entity, message)
     }
 
-    /// # Safety
-    /// As for [`Self::send`].
     #[inline(never)]
-    unsafe fn send_to_parts(&mut self, id: EntityId, entity: Index, ty: TypeId, words: &[u64]) -> Outcome {
+    fn send_to_parts(&mut self, id: EntityId, entity: Index, message: Message) -> Outcome {
         let (program, record) = (self.program, &self.world.entities[entity]);
-        let (message, has_listeners) = (Message::new(program, ty, words), record.may_have_listeners);
+        let has_listeners = record.may_have_listeners;
         let mut recipients = Parts::new();
-        record
-            .parts()
-            .filter(|part| message.receptions.of(part.class()).is_possible())
-            .for_each(|it| recipients.push(it));
+        for part in record.parts().filter(|part| message.receptions.of(part.class()).is_possible()) {
+            recipients.push(part);
+        }
         let order = |part: &Part| part.info(program).map(|info| info.order);
         if recipients.len() > 1 && !recipients.is_sorted_by_key(order) {
             recipients.sort_by_key(order);
         }
-        if !has_listeners && !program.host.listeners.contains_key(&(ty, true)) {
+        if !has_listeners && !program.host.listeners.contains_key(&(message.ty, true)) {
             return match *recipients {
                 [] => Ok(()),
                 [only] => {

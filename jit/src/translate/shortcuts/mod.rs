@@ -7,6 +7,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I8, I64};
 use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use gambol_bytecode::{Function, Reg};
+use gambol_vm::Program;
 use gambol_vm::abi::{self, CellLayout, LinkedImport, Shortcut, offsets};
 
 use super::Translator;
@@ -14,15 +15,18 @@ use super::places::{Place, collection_type};
 use crate::emitter::{Address, Values};
 use crate::runtime::{Service, address_of};
 
-/// The places that a primitive with a shortcut may write, whichever way it goes.
-pub(super) fn writes(
-    shortcut: Shortcut,
-    function: &Function,
-    arguments: &[Reg],
-) -> impl Iterator<Item = Place> + use<> {
-    let resized = matches!(shortcut, Shortcut::ListTruncate | Shortcut::MapSet);
-    let ty = resized.then(|| collection_type(function, arguments[0]));
-    ty.into_iter().flat_map(|ty| [Place::Length(ty), Place::Version(ty)])
+/// The places that a primitive with a shortcut may change, whichever way it goes.
+pub(super) fn writes(shortcut: Shortcut, program: &Program, function: &Function, arguments: &[Reg]) -> Vec<Place> {
+    if !matches!(shortcut, Shortcut::ListTruncate | Shortcut::MapSet) {
+        return Vec::new();
+    }
+    let ty = collection_type(function, arguments[0]);
+    let mut places = vec![Place::Length(ty), Place::Version(ty)];
+    if shortcut == Shortcut::ListTruncate {
+        // The elements that go are not written, but `Push` takes it that nothing is known of what lies past the end.
+        places.extend((0..).zip(&program.element_layout(ty).cells).map(|(cell, _)| Place::Element(ty, cell)));
+    }
+    places
 }
 
 /// One call of a primitive, and the ways in which it can end. The code between may not add to what is known.
@@ -77,7 +81,7 @@ impl Translator<'_> {
             let returned = self.emit.load_cells(self.cells(results), returned);
             self.emit.jump(attempt.done, &returned);
         }
-        writes(shortcut, self.function, arguments).for_each(|place| self.known.forget(place));
+        writes(shortcut, self.program, self.function, arguments).into_iter().for_each(|place| self.known.forget(place));
         self.start_with_parameters(attempt.done, results.iter().copied());
     }
 
