@@ -59,8 +59,8 @@ impl Image {
 /// The images under one folder.
 pub struct Images {
     folder: PathBuf,
-    /// By the path that scripts use.
-    known: HashMap<String, Known>,
+    /// By the path within the folder. Paths compare by their parts, so each file is here once however it is spelt.
+    known: HashMap<PathBuf, Known>,
 }
 
 struct Known {
@@ -77,10 +77,11 @@ impl Images {
     }
 
     pub fn get(&mut self, path: &str) -> Result<Rc<Image>, String> {
-        if let Some(known) = self.known.get(path) {
+        let within = Path::new(path).strip_prefix(".").unwrap_or(Path::new(path));
+        if let Some(known) = self.known.get(within) {
             return known.image.clone();
         }
-        if !Path::new(path).components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+        if !within.components().all(|part| matches!(part, Component::Normal(_))) {
             return Err(format!("cannot read the image `{path}`: it must lie inside the game's folder"));
         }
         let file = self.folder.join(path);
@@ -88,7 +89,7 @@ impl Images {
         let image = read(&file).map(Rc::new);
         let image = image.map_err(|reason| format!("cannot read the image `{}`: {reason}", file.display()));
         if image.is_ok() || self.known.values().filter(|known| known.image.is_err()).count() < MAX_FAILURES {
-            self.known.insert(path.to_owned(), Known { image: image.clone(), stamp });
+            self.known.insert(within.to_owned(), Known { image: image.clone(), stamp });
         }
         image
     }
@@ -166,5 +167,6 @@ mod tests {
         fs::write(folder.path().join("a.png"), image.encode().unwrap()).unwrap();
         assert!(images.refresh());
         assert_eq!(images.get("a.png").unwrap().pixels, image.pixels);
+        assert!(Rc::ptr_eq(&images.get("a.png").unwrap(), &images.get("././/a.png").unwrap()));
     }
 }

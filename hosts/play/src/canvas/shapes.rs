@@ -8,7 +8,7 @@ use gambol::Color;
 use super::mesh::paint;
 use super::{CORNERS, Canvas, Texture, Vertex};
 
-/// How many half widths a sharp corner of an outline may stick out.
+/// How many half widths a sharp corner of an outline may stick out. A sharper one is cut off.
 const MITRE_LIMIT: f32 = 3.0;
 /// The rings of a glow: how far out each is, and how bright.
 const GLOW: [(f32, f32); 6] = [(0.0, 1.0), (0.15, 0.7), (0.3, 0.38), (0.5, 0.14), (0.75, 0.03), (1.0, 0.0)];
@@ -25,8 +25,14 @@ impl Canvas {
     }
 
     pub fn circle(&mut self, center: Vec2, radius: f32, tint: Color, outline: f32) {
-        let rim: Vec<_> = self.spokes(radius).map(|spoke| center + spoke).collect();
-        if outline > 0.0 { self.outline(&rim, tint, outline) } else { self.fill_convex(&rim, tint) }
+        let half = if radius > 0.0 { outline.max(0.0) / 2.0 } else { 0.0 };
+        let (spokes, hole) = (self.spokes(radius + half), (radius - half) / (radius + half));
+        if half > 0.0 && hole > 0.0 {
+            let edges: Vec<_> = spokes.flat_map(|spoke| [center + spoke * hole, center + spoke]).collect();
+            self.fill_band(edges, tint);
+        } else {
+            self.fill_convex(&spokes.map(|spoke| center + spoke).collect::<Vec<_>>(), tint);
+        }
     }
 
     pub fn polygon(&mut self, corners: &[Vec2], tint: Color, outline: f32) {
@@ -78,11 +84,19 @@ impl Canvas {
         let count = corners.len();
         let normal = |side: usize| (corners[(side + 1) % count] - corners[side % count]).normalized().rot90();
         let edges = (0..count).flat_map(|corner| {
-            let mean = (normal(corner + count - 1) + normal(corner)) / 2.0;
-            let mitre = mean.normalized() * mean.length().recip().min(MITRE_LIMIT) * width / 2.0;
-            [corners[corner] - mitre, corners[corner] + mitre]
+            let (before, after, at) = (normal(corner + count - 1), normal(corner), corners[corner]);
+            let mean = (before + after) / 2.0;
+            let is_mitred = mean.length() * MITRE_LIMIT >= 1.0;
+            let ribs = if is_mitred { [Some(mean / mean.length_sq()), None] } else { [Some(before), Some(after)] };
+            ribs.into_iter().flatten().flat_map(move |rib| [at - rib * width / 2.0, at + rib * width / 2.0])
         });
-        self.fill(edges, ring_of_quads(count, 2), tint);
+        self.fill_band(edges.collect(), tint);
+    }
+
+    /// A closed band, from points that lie on its two edges in turn.
+    fn fill_band(&mut self, edges: Vec<Vec2>, tint: Color) {
+        let quads = ring_of_quads(edges.len() / 2, 2);
+        self.fill(edges.into_iter(), quads, tint);
     }
 
     fn fill(&mut self, points: impl Iterator<Item = Vec2>, indices: impl IntoIterator<Item = u32>, tint: Color) {

@@ -35,11 +35,20 @@ fn shapes_cover_their_area_once() {
         (area(|it| it.rect(Vec2::ZERO, vec2(10.0, 5.0), WHITE, 2.0)), 60.0),
         (area(|it| it.circle(Vec2::ZERO, 20.0, WHITE, 0.0)), PI * 400.0),
         (area(|it| it.circle(Vec2::ZERO, 20.0, WHITE, 1.0)), PI * 40.0),
+        (area(|it| it.circle(Vec2::ZERO, 3.0, WHITE, 60.0)), PI * 33.0 * 33.0),
         (area(|it| it.polygon(&ell, WHITE, 0.0)), 36.0),
         (area(|it| it.polygon(&closed_twice, WHITE, 1.0)), 36.0),
     ] {
         assert!((found / expected - 1.0).abs() < 0.01, "{found} is not {expected}");
     }
+}
+
+#[test]
+fn an_outline_keeps_its_width_up_to_a_sharp_corner() {
+    let needle = [[0.0, -1.0], [90.0, 0.0], [0.0, 1.0]].map(Vec2::from);
+    let vertices = drawn(|it| it.polygon(&needle, WHITE, 4.0)).mesh.vertices;
+    let at_the_point = vertices.iter().map(|vertex| vertex.position.into()).filter(|at: &emath::Pos2| at.x > 170.0);
+    assert_eq!(Rect::from_points(&at_the_point.collect::<Vec<_>>()).height().round(), 8.0);
 }
 
 #[test]

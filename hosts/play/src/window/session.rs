@@ -31,6 +31,8 @@ pub struct Session<P> {
     screen: Vec2,
     /// How many of the canvas's vertices the game has drawn. The overlay's follow.
     game_vertices: usize,
+    /// Where the mouse last was on that screen, for a world that starts later.
+    mouse: Vec2,
     console: Option<Console>,
     prompt: Prompt,
     /// Why the world does not run the code as it was last saved.
@@ -47,6 +49,7 @@ impl<P: Project> Session<P> {
             clock: Clock::new(game.dt, Instant::now()),
             screen: Vec2::ONE,
             game_vertices: 0,
+            mouse: Vec2::ZERO,
             console: project.console(&game.world),
             prompt: Prompt::default(),
             refusal: None,
@@ -116,6 +119,7 @@ impl<P: Project> Session<P> {
         self.dismiss_faults();
         let started = lend(&mut self.game.stage, || self.project.restart());
         let outcome = started.map(|world| self.game.world = world);
+        controls::move_mouse(&mut self.game.world, self.mouse);
         self.code_changed(outcome);
     }
 
@@ -213,7 +217,8 @@ impl<P: Project> EventHandler for Session<P> {
     fn mouse_motion_event(&mut self, x: f32, y: f32) {
         let viewport = self.viewport();
         let point = (vec2(x, y) - viewport.min.to_vec2()) * self.screen / viewport.size();
-        controls::move_mouse(&mut self.game.world, point);
+        self.mouse = point;
+        controls::move_mouse(&mut self.game.world, self.mouse);
     }
 
     fn mouse_button_down_event(&mut self, button: MouseButton, x: f32, y: f32) {
