@@ -60,8 +60,8 @@ pub use gambol_compiler::{
 };
 pub use gambol_derive::Value;
 pub use gambol_vm::host::{
-    Arguments, Callback, Class, Color, Component, Context, Duty, Dynamic, Entity, Error, ErrorKind, Field, Function,
-    Handle, Pending, Quat, Spawn, Task, Value, View, WorldTag, lend,
+    Arguments, Callback, Class, Color, Component, Context, Duty, Dynamic, DynamicCallback, Entity, Error, ErrorKind,
+    Field, Function, Handle, Pending, Quat, Spawn, Task, Value, View, WorldTag, lend,
 };
 pub use gambol_vm::{Collector, Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
 pub use gambol_vm::{ForeignSnapshot, HostItem, LoadError, Migrated, SaveError, Snapshot};

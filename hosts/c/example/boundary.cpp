@@ -35,6 +35,8 @@ const char *const game = R"(
     fn tag() { spawn { Tag() } }
     fn divide(n: int) -> int { 1 / n }
     fn area(shapes: List<Shape>, all: (vec3, vec4, Entity, string?)) -> string { "{shapes} {all.0} {all.1} {all.3}" }
+    fn adder(n: int) -> fn(int) -> int { |m| n + m }
+    fn twice(f: fn(int) -> int) -> int { f(f(0)) }
     fn round_trip() -> bool {
         let vectors = (vec2(1, 2), vec3(3, 4, 5), quat.identity(), ivec2(6, 7), ivec3(8, 9, -10))
         let all = All((true, 1, none), "a\u{0}é", vectors, (spawn {}, bg wait(1), Crate), ["s": [Shape.Dot, Shape.Circle(2)]])
@@ -115,6 +117,23 @@ void test_values(GambolWorld world) {
     FAILS(ARGUMENT, "so long", gambol_call(world, "divide", {rest, SIZE_MAX}, nullptr));
     FAILS(MISMATCH, "is given 0", gambol_call(world, "divide", {}, nullptr));
     FAILS(UNKNOWN, "did you mean `divide`", gambol_call(world, "devide", {}, nullptr));
+}
+
+void test_function_values(GambolWorld world) {
+    GambolValue argument = gambol_int(2), result;
+    OK(gambol_call(world, "adder", {&argument, 1}, &result));
+    const GambolFunction lent = result.as.function;
+    GambolFunction kept;
+    OK(gambol_function_keep(lent, &kept));
+    OK(gambol_call_function(world, lent, {&argument, 1}, &result));
+    CHECK(result.as.integer == 4);
+    FAILS(STALE, "the function", gambol_call_function(world, lent, {&argument, 1}, nullptr));
+
+    argument = gambol_function(kept);
+    OK(gambol_call(world, "twice", {&argument, 1}, &result));
+    CHECK(result.as.integer == 4);
+    OK(gambol_function_free(kept));
+    FAILS(STALE, "the function", gambol_call(world, "twice", {&argument, 1}, nullptr));
 }
 
 void test_entities_and_saves(GambolWorld world) {
@@ -208,6 +227,7 @@ void test_the_boundary() {
     OK(gambol_program_free(program));
 
     test_values(world);
+    test_function_values(world);
     test_entities_and_saves(world);
     test_callbacks(world, script);
 

@@ -61,6 +61,11 @@ typedef struct GambolVariant {
     struct GambolValues fields;
 } GambolVariant;
 
+// A closure of a script. It lasts as long as the value that it came in, unless it is kept. An `id` of zero is null.
+typedef struct GambolFunction {
+    uint64_t id;
+} GambolFunction;
+
 // The contents of a `GambolValue`.
 typedef union GambolPayload {
     // Room for later kinds.
@@ -76,6 +81,7 @@ typedef union GambolPayload {
     uint64_t key;
     struct GambolValues items;
     struct GambolVariant variant;
+    struct GambolFunction function;
 } GambolPayload;
 
 // A value of any type. Its size will not change.
@@ -387,8 +393,11 @@ typedef struct GambolSettings {
 // A value of an enum, in `variant`.
 #define GAMBOL_VARIANT 16
 
-// An object of a script's class, or a function, which cannot cross. The name of its class is in `text`.
-#define GAMBOL_OPAQUE 17
+// A function value of a script, in `function`.
+#define GAMBOL_FUNCTION 17
+
+// An object of a script's class, which cannot cross. The name of its class is in `text`.
+#define GAMBOL_OPAQUE 18
 
 #ifdef __cplusplus
 extern "C" {
@@ -428,11 +437,23 @@ GambolStatus gambol_add(struct GambolWorld world, GambolEntity entity, struct Ga
 GambolStatus gambol_remove(struct GambolWorld world, GambolEntity entity, GambolString class_name, bool *removed);
 
 // Reads an `@export` field, such as "Health.max", or a shared one, such as "hp". What `value` points at lasts until the
-// world's next `gambol_get` or `gambol_call`.
+// world next gives a value.
 GambolStatus gambol_get(struct GambolWorld world, GambolEntity entity, GambolString field, struct GambolValue *value);
 
 // Writes such a field.
 GambolStatus gambol_set(struct GambolWorld world, GambolEntity entity, GambolString field, struct GambolValue value);
+
+// Gives a handle that keeps a function alive until it is freed. That survives a reload, and is stale after a load.
+GambolStatus gambol_function_keep(struct GambolFunction function, struct GambolFunction *kept);
+
+// Frees a handle that `gambol_function_keep` gave.
+GambolStatus gambol_function_free(struct GambolFunction function);
+
+// Does what `gambol_call` does, with a function that came from this world.
+GambolStatus gambol_call_function(struct GambolWorld world,
+                                  struct GambolFunction function,
+                                  struct GambolValues arguments,
+                                  struct GambolValue *result);
 
 // Makes a host that offers nothing yet.
 GambolStatus gambol_host_new(struct GambolHost *host);
@@ -479,7 +500,7 @@ GambolStatus gambol_send(struct GambolWorld world, GambolEntity entity, GambolSt
 GambolStatus gambol_broadcast(struct GambolWorld world, GambolString message, struct GambolValues fields);
 
 // Calls a public function with all its arguments, or runs a task to its first wait and gives its `GAMBOL_TASK`. `result`
-// may be null. What it points at lasts until the world's next `gambol_get` or `gambol_call`.
+// may be null. What it points at lasts until the world next gives a value.
 GambolStatus gambol_call(struct GambolWorld world,
                          GambolString function,
                          struct GambolValues arguments,

@@ -16,9 +16,9 @@ static inline GambolValue gambol_of_kind(GambolKind kind) {
 
 static inline GambolValue gambol_none(void) { return gambol_of_kind(GAMBOL_NONE); }
 
-#define GAMBOL_MAKER(function, Type, kind, member) \
-    static inline GambolValue function(Type payload) { \
-        GambolValue value = gambol_of_kind(kind); \
+#define GAMBOL_MAKER(maker, Type, tag, member) \
+    static inline GambolValue maker(Type payload) { \
+        GambolValue value = gambol_of_kind(tag); \
         value.as.member = payload; \
         return value; \
     }
@@ -32,6 +32,7 @@ GAMBOL_MAKER(gambol_object, uint64_t, GAMBOL_OBJECT, key)
 GAMBOL_MAKER(gambol_list, GambolValues, GAMBOL_LIST, items)
 GAMBOL_MAKER(gambol_struct, GambolValues, GAMBOL_STRUCT, items)
 GAMBOL_MAKER(gambol_variant, GambolVariant, GAMBOL_VARIANT, variant)
+GAMBOL_MAKER(gambol_function, GambolFunction, GAMBOL_FUNCTION, function)
 
 #undef GAMBOL_MAKER
 

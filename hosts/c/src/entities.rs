@@ -122,7 +122,7 @@ pub extern "C" fn gambol_remove(
 }
 
 /// Reads an `@export` field, such as "Health.max", or a shared one, such as "hp". What `value` points at lasts until the
-/// world's next `gambol_get` or `gambol_call`.
+/// world next gives a value.
 #[unsafe(no_mangle)]
 pub extern "C" fn gambol_get(
     world: GambolWorld,

@@ -11,6 +11,7 @@
 mod callback;
 mod entities;
 mod foreign;
+mod functions;
 mod host;
 mod output;
 mod program;

@@ -50,7 +50,7 @@ pub extern "C" fn gambol_broadcast(world: GambolWorld, message: GambolString, fi
 }
 
 /// Calls a public function with all its arguments, or runs a task to its first wait and gives its `GAMBOL_TASK`. `result`
-/// may be null. What it points at lasts until the world's next `gambol_get` or `gambol_call`.
+/// may be null. What it points at lasts until the world next gives a value.
 #[unsafe(no_mangle)]
 pub extern "C" fn gambol_call(
     world: GambolWorld,

@@ -5,6 +5,7 @@ use std::ffi::{CString, c_char};
 use gambol::{Dynamic, Entity, Task};
 
 use crate::foreign::{GambolString, array, terminated, utf8};
+use crate::functions::{FUNCTIONS, GambolFunction};
 use crate::status::{Failure, Outcome};
 
 /// An entity of one world, or zero for none. Once that has been destroyed, the number never names another.
@@ -50,8 +51,10 @@ pub const GAMBOL_LIST: GambolKind = 14;
 pub const GAMBOL_STRUCT: GambolKind = 15;
 /// A value of an enum, in `variant`.
 pub const GAMBOL_VARIANT: GambolKind = 16;
-/// An object of a script's class, or a function, which cannot cross. The name of its class is in `text`.
-pub const GAMBOL_OPAQUE: GambolKind = 17;
+/// A function value of a script, in `function`.
+pub const GAMBOL_FUNCTION: GambolKind = 17;
+/// An object of a script's class, which cannot cross. The name of its class is in `text`.
+pub const GAMBOL_OPAQUE: GambolKind = 18;
 
 /// How deep values may lie inside each other, which also stops one that contains itself.
 const DEEPEST_NESTING: usize = 256;
@@ -83,6 +86,7 @@ pub union GambolPayload {
     key: u64,
     items: GambolValues,
     variant: GambolVariant,
+    function: GambolFunction,
 }
 
 /// Text of `length` bytes, which may hold zeros. When it comes from Gambol, a zero follows it too.
@@ -141,6 +145,7 @@ impl GambolValue {
                     let GambolVariant { name, fields } = &payload.variant;
                     Dynamic::Variant(name.get("the name of a variant")?.to_owned(), fields.fields_at(depth + 1)?)
                 }
+                GAMBOL_FUNCTION => Dynamic::Function((*FUNCTIONS.get(payload.function.id)?).clone()),
                 GAMBOL_OPAQUE => Dynamic::Opaque(payload.text.read()?),
                 other => return Err(Failure::argument(format_args!("{other} is no `GambolKind`"))),
             }
@@ -199,6 +204,13 @@ pub(crate) struct Arena {
     texts: Vec<Vec<u8>>,
     names: Vec<CString>,
     arrays: Vec<Vec<GambolValue>>,
+    functions: Vec<u64>,
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        self.functions.iter().for_each(|&id| _ = FUNCTIONS.remove(id));
+    }
 }
 
 // SAFETY: the pointers in its values lead only to what it owns.
@@ -229,6 +241,11 @@ impl Arena {
             Dynamic::Variant(name, fields) => {
                 kind = GAMBOL_VARIANT;
                 payload.variant = GambolVariant { name: self.name(&name), fields: self.fields(fields) };
+            }
+            Dynamic::Function(it) => {
+                let id = FUNCTIONS.add(it);
+                self.functions.push(id);
+                (kind, payload.function) = (GAMBOL_FUNCTION, GambolFunction { id });
             }
             Dynamic::Opaque(it) => (kind, payload.text) = (GAMBOL_OPAQUE, self.text(it)),
             other => (kind, payload.text) = (GAMBOL_OPAQUE, self.text(format!("{other:?}"))),

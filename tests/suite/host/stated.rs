@@ -115,6 +115,8 @@ fn the_host_calls_and_sends_by_name() {
         component Health { on Heal(heal) { print(heal.amount) } }
         fn join(first: string, second: float) -> string { "{first} {second}" }
         fn nothing() {}
+        fn adder(n: int) -> fn(int) -> int { |m| n + m }
+        fn twice(f: fn(int) -> int) -> int { f(f(0)) }
         task later() { wait(1) }
     "#;
     each_way(&Host::new(), source, |rig| {
@@ -123,9 +125,17 @@ fn the_host_calls_and_sends_by_name() {
         assert_eq!(world.call_by_name("nothing", &[]), Ok(Dynamic::None));
         assert!(matches!(world.call_by_name("later", &[]), Ok(Dynamic::Task(task)) if !world.is_done(task)));
         let refusal = world.call_by_name("join", &[text("a")]).unwrap_err().to_string();
-        assert_eq!(refusal, "`main.join` takes 2 arguments, and is given 1");
+        assert_eq!(refusal, "`join` takes 2 arguments, and is given 1");
         let refusal = world.call_by_name("join", &[text("a"), text("b")]).unwrap_err().to_string();
-        assert!(refusal.starts_with("argument 2 of `main.join`"), "{refusal}");
+        assert!(refusal.starts_with("argument 2 of `join`"), "{refusal}");
+
+        let Ok(Dynamic::Function(adder)) = world.call_by_name("adder", &[Dynamic::Int(2)]) else {
+            panic!("no function")
+        };
+        world.collect_garbage();
+        assert_eq!(adder.call(world, &[Dynamic::Int(5)]), Ok(Dynamic::Int(7)));
+        assert_eq!(adder.call(world, &[]).unwrap_err().to_string(), "the callback takes 1 argument, and is given 0");
+        assert_eq!(world.call_by_name("twice", &[Dynamic::Function(adder)]), Ok(Dynamic::Int(4)));
 
         let entity = world.spawn(Spawn::new().with("Health")).unwrap();
         let heal = |amount| Dynamic::Struct(vec![("amount".to_owned(), amount)]);

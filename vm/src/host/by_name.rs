@@ -1,35 +1,20 @@
 //! Calls and messages whose types the host learns only while it runs, as a console or a binding to another language does.
 
-use gambol_bytecode::host::ExportedFunction;
+use gambol_bytecode::Type;
 
 use super::callable::Callee;
-use super::{Context, Dynamic, Entity, Error, Sink, Value};
+use super::{Context, Dynamic, DynamicCallback, Entity, Error, Sink, Value};
+use crate::machine::Machine;
 
 impl Context {
     /// Calls a public, top-level function, and checks each argument as it crosses. Defaults are not filled in.
     ///
     /// A task is run to its first wait, and gives a [`Dynamic::Task`]. A function without a result gives `Dynamic::None`.
     pub fn call_by_name(&mut self, function: &str, arguments: &[Dynamic]) -> Result<Dynamic, Error> {
-        let machine = self.machine_mut();
-        let (program, export) = (machine.program, machine.program.directory().functions.find(function)?);
-        let ExportedFunction { name, signature, function } = &program.unit().exports[export];
-        let (taken, given) = (signature.parameters.len(), arguments.len());
-        if taken != given {
-            return Err(Error::mismatch(format!("`{name}` takes {taken} arguments, and is given {given}")));
-        }
-        let write = |to: Sink<'_>| {
-            let mut fields = to.fields()?;
-            (1..).zip(arguments).try_for_each(|(number, argument)| {
-                fields.put(argument).map_err(|error| error.within(format_args!("argument {number} of `{name}`")))
-            })
-        };
-        let callee =
-            Callee { function: *function, closure: None, parameters: program.host.export_arguments[export], signature };
+        let (program, machine) = (self.machine().program, self.machine_mut());
+        let callee = Callee::of_export(program, program.directory().functions.find(function)?);
         // SAFETY: the verifier has checked the function against its signature.
-        let result = unsafe { machine.call_for_host(callee, write) }?;
-        let gives_nothing =
-            matches!(&program.unit().types[signature.result], gambol_bytecode::Type::Tuple(it) if it.is_empty());
-        Ok(if gives_nothing && !signature.waits { Dynamic::None } else { result })
+        unsafe { machine.call_dynamically(callee, &format_args!("`{function}`"), arguments) }
     }
 
     /// Does what [`send`](Self::send) does, with the message of a name. `fields` is a [`Dynamic::Struct`] of them all.
@@ -46,5 +31,42 @@ impl Context {
         let ty = self.machine().program.directory().messages.find(message)?;
         let write = |to: Sink<'_>| fields.write(to).map_err(|error| error.within(format_args!("`{message}`")));
         self.machine_mut().post_as(recipient.map(Entity::id), ty, write)
+    }
+}
+
+impl DynamicCallback {
+    /// Calls it as [`Context::call_by_name`] calls a function.
+    pub fn call(&self, context: &mut Context, arguments: &[Dynamic]) -> Result<Dynamic, Error> {
+        let machine = context.machine_mut();
+        let callee = Callee::of_closure(machine.program, self.closure(machine, |_| true)?);
+        // SAFETY: this world kept the closure as a value of this type, whose method the verifier has checked.
+        unsafe { machine.call_dynamically(callee, &"the callback", arguments) }
+    }
+}
+
+impl Machine {
+    /// # Safety
+    /// As for [`Self::call_for_host`].
+    unsafe fn call_dynamically(
+        &mut self,
+        callee: Callee,
+        name: &dyn std::fmt::Display,
+        arguments: &[Dynamic],
+    ) -> Result<Dynamic, Error> {
+        let (signature, taken, given) = (callee.signature, callee.signature.parameters.len(), arguments.len());
+        if taken != given {
+            let noun = if taken == 1 { "argument" } else { "arguments" };
+            return Err(Error::mismatch(format!("{name} takes {taken} {noun}, and is given {given}")));
+        }
+        let write = |to: Sink<'_>| {
+            let mut fields = to.fields()?;
+            (1..).zip(arguments).try_for_each(|(number, argument)| {
+                fields.put(argument).map_err(|error| error.within(format_args!("argument {number} of {name}")))
+            })
+        };
+        // SAFETY: as the caller says.
+        let result = unsafe { self.call_for_host(callee, write) }?;
+        let is_unit = matches!(&self.program.unit().types[signature.result], Type::Tuple(items) if items.is_empty());
+        Ok(if is_unit && !signature.waits { Dynamic::None } else { result })
     }
 }

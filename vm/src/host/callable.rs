@@ -86,9 +86,7 @@ impl<S: Signature> Function<S> {
             true => self.export,
             false => Self::find(program, &self.name)?.export,
         };
-        let host::ExportedFunction { signature, function, .. } = &program.unit().exports[export];
-        let callee =
-            Callee { function: *function, closure: None, parameters: program.host.export_arguments[export], signature };
+        let callee = Callee::of_export(program, export);
         // SAFETY: the verifier has checked the function against its signature.
         unsafe { machine.call_for_host(callee, |to| arguments.write(to)) }
     }
@@ -99,8 +97,7 @@ impl<S: Signature> Function<S> {
 /// It survives a reload that keeps its type. It is stale in any other world, after a load, and after a rollback to before
 /// it was made.
 pub struct Callback<S> {
-    place: usize,
-    token: Arc<()>,
+    kept: DynamicCallback,
     /// The program against which its signature was checked.
     program: Arc<()>,
     signature: PhantomData<fn() -> S>,
@@ -111,11 +108,7 @@ impl<S: Signature> Callback<S> {
     #[inline]
     pub fn call(&self, context: &mut Context, arguments: S::Arguments) -> Result<S::Result, Error> {
         let machine = context.machine_mut();
-        let (program, (closure, ty)) = (machine.program, self.closure(machine)?);
-        let host::FunctionType { call, signature } = &program.unit().function_types[ty];
-        let function = program.dispatch(*call).function(closure.class());
-        let callee =
-            Callee { function, closure: Some(closure), parameters: program.host.callback_arguments[ty], signature };
+        let callee = Callee::of_closure(machine.program, self.closure(machine)?);
         // SAFETY: this world kept the closure as a value of this type, whose method the verifier has checked.
         unsafe { machine.call_for_host(callee, |to| arguments.write(to)) }
     }
@@ -128,11 +121,7 @@ impl<S: Signature> Callback<S> {
             let mut matcher = Matcher::new(program.unit(), &program.host.classes);
             matcher.fits_signature(&parameters, &result, &program.unit().function_types[ty].signature)
         };
-        let kept = machine.world.host.kept(self.place, &self.token);
-        let kept = kept.filter(|&(_, ty)| Arc::ptr_eq(&self.program, &program.host.identity) || still_fits(ty));
-        kept.ok_or_else(|| {
-            Error::stale("the callback comes from another world, or from before a load or a change of its type")
-        })
+        self.kept.closure(machine, |ty| Arc::ptr_eq(&self.program, &program.host.identity) || still_fits(ty))
     }
 }
 
@@ -143,26 +132,75 @@ impl<S: Signature> Value for Callback<S> {
     }
 
     fn read(from: Source<'_>) -> Result<Self, Error> {
-        let Kind::Function(ty) = from.form.kind else { return Err(Error::mismatch("this is not a function")) };
-        let closure = from.reference(|_| true)?;
-        let (place, token) = from.machine.world.host.keep(closure, ty);
-        Ok(Self { place, token, program: Arc::clone(&from.machine.program.host.identity), signature: PhantomData })
+        let program = Arc::clone(&from.machine.program.host.identity);
+        Ok(Self { kept: DynamicCallback::read(from)?, program, signature: PhantomData })
     }
 
     fn write(&self, to: Sink<'_>) -> Result<(), Error> {
-        let (closure, own) = self.closure(to.machine)?;
+        self.closure(to.machine)?;
+        self.kept.write(to)
+    }
+}
+
+/// A [`Callback`] whose signature the host does not know, as a [`Dynamic`](super::Dynamic) holds it.
+#[derive(Clone, Debug)]
+pub struct DynamicCallback {
+    place: usize,
+    token: Arc<()>,
+}
+
+impl DynamicCallback {
+    /// The closure and the position of its type, if the world still has it and that `fits`.
+    #[inline]
+    pub(super) fn closure(&self, machine: &Machine, fits: impl FnOnce(usize) -> bool) -> Result<(Ref, usize), Error> {
+        machine.world.host.kept(self.place, &self.token).filter(|&(_, ty)| fits(ty)).ok_or_else(|| {
+            Error::stale("the callback comes from another world, or from before a load or a change of its type")
+        })
+    }
+
+    pub(super) fn read(from: Source<'_>) -> Result<Self, Error> {
+        let Kind::Function(ty) = from.form.kind else { return Err(Error::mismatch("this is not a function")) };
+        let closure = from.reference(|_| true)?;
+        let (place, token) = from.machine.world.host.keep(closure, ty);
+        Ok(Self { place, token })
+    }
+
+    pub(super) fn write(&self, to: Sink<'_>) -> Result<(), Error> {
+        let (closure, own) = self.closure(to.machine, |_| true)?;
         to.machine.held.push(closure);
         to.word(|kind| matches!(*kind, Kind::Function(ty) if ty == own), closure.to_word())
     }
 }
 
+/// Only clones are equal.
+impl PartialEq for DynamicCallback {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.token, &other.token)
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Callee<'a> {
-    pub function: FunctionId,
-    pub closure: Option<Ref>,
+    function: FunctionId,
+    closure: Option<Ref>,
     /// The form of all the arguments after the closure.
-    pub parameters: TypeId,
+    parameters: TypeId,
     pub signature: &'a host::Signature,
+}
+
+impl<'a> Callee<'a> {
+    #[inline]
+    pub fn of_export(program: &'a Program, export: usize) -> Self {
+        let host::ExportedFunction { signature, function, .. } = &program.unit().exports[export];
+        Self { function: *function, closure: None, parameters: program.host.export_arguments[export], signature }
+    }
+
+    #[inline]
+    pub fn of_closure(program: &'a Program, (closure, ty): (Ref, usize)) -> Self {
+        let host::FunctionType { call, signature } = &program.unit().function_types[ty];
+        let function = program.dispatch(*call).function(closure.class());
+        Self { function, closure: Some(closure), parameters: program.host.callback_arguments[ty], signature }
+    }
 }
 
 impl Machine {
@@ -207,7 +245,7 @@ impl<S> Clone for Function<S> {
 
 impl<S> Clone for Callback<S> {
     fn clone(&self) -> Self {
-        Self { token: Arc::clone(&self.token), program: Arc::clone(&self.program), ..*self }
+        Self { kept: self.kept.clone(), program: Arc::clone(&self.program), ..*self }
     }
 }
 
@@ -219,6 +257,6 @@ impl<S> fmt::Debug for Function<S> {
 
 impl<S> fmt::Debug for Callback<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Callback").field(&self.place).finish()
+        f.debug_tuple("Callback").field(&self.kept.place).finish()
     }
 }

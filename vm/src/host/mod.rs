@@ -28,7 +28,7 @@ mod view;
 
 pub use self::bindings::{Bindings, ComponentHooks, EntityChange, HostClass};
 pub(crate) use self::bindings::{Linked, host_result};
-pub use self::callable::{Callback, Function, Signature};
+pub use self::callable::{Callback, DynamicCallback, Function, Signature};
 pub use self::closure::{Argument, Arguments, IntoHostFunction, Return, WorldTag};
 pub use self::context::Context;
 pub(crate) use self::error::without_panic;

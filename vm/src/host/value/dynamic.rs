@@ -3,7 +3,7 @@
 use gambol_bytecode::{Member, PrefabId, Scalar, Type, TypeId, Unit};
 
 use super::{FieldSinks, FieldSources, Kind, Shape, Sink, Source, Value};
-use crate::host::{Entity, Error, Task};
+use crate::host::{DynamicCallback, Entity, Error, Task};
 
 /// A copy of a value of any type. It is checked against the script's type each time that it crosses.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,9 @@ pub enum Dynamic {
     Variant(String, Vec<(String, Dynamic)>),
     /// An object of the host by its key, or a component of the host by the bits of its entity.
     Handle(u64),
-    /// An object of a script, or a function, which cannot be copied. This is the name of its class.
+    /// A function value, which the world keeps alive meanwhile.
+    Function(DynamicCallback),
+    /// An object of a script, which cannot be copied. This is the name of its class.
     Opaque(String),
 }
 
@@ -80,9 +82,8 @@ impl Value for Dynamic {
             }
             Kind::List | Kind::Map => Self::List(from.elements::<Self, _>()?),
             Kind::HostObject(_) | Kind::HostComponent(_) => Self::Handle(from.host_key()?),
-            Kind::Function(_) | Kind::Object => {
-                Self::Opaque(unit.classes[from.reference(|_| true)?.class()].short_name().to_owned())
-            }
+            Kind::Function(_) => Self::Function(DynamicCallback::read(from)?),
+            Kind::Object => Self::Opaque(unit.classes[from.reference(|_| true)?.class()].short_name().to_owned()),
         })
     }
 
@@ -125,6 +126,7 @@ impl Value for Dynamic {
                 to.variant(position, |fields| write_members(&variants[position].fields, given, fields))
             }
             (&Self::Handle(key), Kind::HostObject(_) | Kind::HostComponent(_)) => to.host_key(key),
+            (Self::Function(function), Kind::Function(_)) => function.write(to),
             _ => Err(misfit()),
         }
     }
