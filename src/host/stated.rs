@@ -19,7 +19,7 @@ impl Host {
     /// # Ok::<_, Box<dyn std::error::Error>>(())
     /// ```
     pub fn declare(&mut self, path: &str, source: &str) -> Result<(), Report> {
-        let package = Package::from_sources([(path.replace('.', "/") + ".gam", source)]).with_host(self);
+        let package = Package::of_declarations(path, source)?.with_host(self);
         let unit = gambol_compiler::externs(&package, gambol_stdlib::MODULES)?;
         self.module(path).declared_as(source);
         self.stated = Stated::new(unit, &mut self.bindings);

@@ -12,6 +12,8 @@ use super::{File, Owner, Package, folder, manifest, report_on_path};
 use crate::Host;
 use crate::files::reason;
 
+const LIBRARY_ROOTS: [&str; 2] = ["std", "core"];
+
 impl Package {
     /// Adds the declarations of each module of `host` for which the package has no file, and has the compiler refuse
     /// what the host has not [granted](Host::grant).
@@ -40,6 +42,17 @@ impl Package {
                 self.files.insert(module, File { path, owner, contents: Some(source.into()) });
             }
         }
+    }
+
+    /// A package of one module that a host is about to declare.
+    pub(crate) fn of_declarations(module: &str, source: &str) -> Result<Self, Report> {
+        let path = PathBuf::from(format!("{}.{}", module.replace('.', "/"), folder::EXTENSION));
+        if !module.split('.').all(is_name) || LIBRARY_ROOTS.iter().any(|root| is_within(module, root)) {
+            let message =
+                format!("`{module}` cannot name a module: use names with dots between, outside `std` and `core`");
+            return Err(refusal(Code::InvalidModulePath, &path, message));
+        }
+        Ok(Self::from_sources([(path, source)]))
     }
 
     /// Adds every `.gam` file under `root` as the mod `name`, so that its `main.gam` is the module `name.main`.
@@ -82,7 +95,7 @@ impl Package {
 
     fn insert_mod(&mut self, name: &str, root: &Path, files: Vec<(PathBuf, Option<Vec<u8>>)>) -> Result<(), Report> {
         let is_loose = |folder: &PathBuf| folder.join(name).is_dir() || folder::search(folder, name).is_ok();
-        let problem = if !is_name(name) || ["std", "core"].contains(&name) {
+        let problem = if !is_name(name) || LIBRARY_ROOTS.contains(&name) {
             format!("`{name}` cannot name a mod: use letters, digits and `_`, and not `std`, `core` or a reserved word")
         } else if self.files.keys().any(|module| is_within(module, name)) || self.loose_folder.iter().any(is_loose) {
             name_is_taken(name)

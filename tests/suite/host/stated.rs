@@ -14,7 +14,8 @@ const ENGINE: &str = "
     extern fn note(hit: Hit, times: int = 2)
     extern task ask(question: string) -> bool
     extern let level: int
-    extern class Sound { var volume: float; static fn play() -> Sound }
+    abstract extern class Voice { var volume: float }
+    extern class Sound : Voice { static fn play() -> Sound }
     extern component Tag { var text: string }
 ";
 
@@ -28,7 +29,7 @@ fn host() -> Host {
     let hear = |heard: &mut Heard, Arguments(all): Arguments| heard.0.push(format!("{all:?}"));
     for (duty, path) in [
         (Duty::Function, "engine.note"),
-        (Duty::Set, "engine.Sound.volume"),
+        (Duty::Set, "engine.Voice.volume"),
         (Duty::Set, "engine.Tag.text"),
         (Duty::Broadcast, "engine.Died"),
     ] {
@@ -91,6 +92,9 @@ fn binding_refuses_what_was_not_declared() {
     );
     let report = host.declare("audio", "\nextern fn beep(pitch: Hertz)").unwrap_err().to_string();
     assert!(report.contains("audio.gam:2") && !host.declarations().contains_key("audio"), "{report}");
+    for path in ["", "a..b", "a/b", "fn", "std.audio"] {
+        assert!(host.declare(path, "").unwrap_err().to_string().contains("cannot name a module"), "{path}");
+    }
 }
 
 #[test]

@@ -83,7 +83,11 @@ impl Value for Dynamic {
             Kind::List | Kind::Map => Self::List(from.elements::<Self, _>()?),
             Kind::HostObject(_) | Kind::HostComponent(_) => Self::Handle(from.host_key()?),
             Kind::Function(_) => Self::Function(DynamicCallback::read(from)?),
-            Kind::Object => Self::Opaque(unit.classes[from.reference(|_| true)?.class()].short_name().to_owned()),
+            Kind::Object => {
+                let object = from.reference(|_| true)?;
+                let opaque = || Self::Opaque(unit.classes[object.class()].short_name().to_owned());
+                from.host_key_if_any(object)?.map_or_else(opaque, Self::Handle)
+            }
         })
     }
 

@@ -4,6 +4,7 @@
 
 use gambol_bytecode::TypeId;
 use gambol_bytecode::arithmetic::Lanes;
+use gambol_bytecode::world::Role;
 
 use super::{Form, Kind, Value, with_words, wrong_kind};
 use crate::heap::{List, Map, Ref, Str};
@@ -158,6 +159,22 @@ impl<'a> Source<'a> {
             // SAFETY: the verifier has checked that the first field of an `extern class` is an `int`.
             return Ok(unsafe { object.word(self.machine.program.first_field_word(class)) });
         }
+        self.entity_of(object)
+    }
+
+    /// The same for a value of an abstract class or an interface, if its object happens to be one of the host's.
+    pub(super) fn host_key_if_any(self, object: Ref) -> Result<Option<u64>, Error> {
+        let (program, class) = (self.machine.program, object.class());
+        match program.unit().classes[class].role {
+            _ if !program.unit().externs.contains(&class) => Ok(None),
+            Role::Component(_) => self.entity_of(object).map(Some),
+            // SAFETY: as above.
+            _ => Ok(Some(unsafe { object.word(program.first_field_word(class)) })),
+        }
+    }
+
+    #[inline]
+    fn entity_of(self, object: Ref) -> Result<u64, Error> {
         let component = self.machine.component(object)?;
         if !self.machine.is_on_entity(component) {
             let class = self.machine.program.unit().classes[object.class()].short_name();
