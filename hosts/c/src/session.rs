@@ -6,7 +6,7 @@
 
 use std::ptr::NonNull;
 use std::sync::Mutex;
-use std::thread::{self, ThreadId};
+use std::thread;
 
 use gambol::{Context, Dynamic, World};
 
@@ -41,7 +41,7 @@ enum Access {
 
 /// A callback that is under way.
 struct Visit {
-    thread: ThreadId,
+    thread: usize,
     /// Absent where no script can run.
     context: Option<NonNull<Context>>,
     reply: Option<Reply>,
@@ -109,7 +109,7 @@ impl Session {
 
     /// Runs a callback of the engine's, which may use `context` meanwhile.
     pub fn call_back(&self, context: Option<&mut Context>, callback: impl FnOnce()) -> Option<Reply> {
-        let visit = Visit { thread: thread::current().id(), context: context.map(NonNull::from), reply: None };
+        let visit = Visit { thread: this_thread(), context: context.map(NonNull::from), reply: None };
         *lock(&self.access) = Access::InCallback(visit);
         // Should C++ throw, the context must not stay within reach.
         let _restore = Turn(self, Access::Taken);
@@ -131,12 +131,18 @@ impl Session {
         match &*access {
             Access::Lost => Err(Failure::new(GAMBOL_ERROR_PANIC, "a bug in Gambol has ended this world")),
             Access::Taken => Err(busy("the world is running")),
-            Access::InCallback(visit) if visit.thread != thread::current().id() => {
+            Access::InCallback(visit) if visit.thread != this_thread() => {
                 Err(busy("the world is running on another thread"))
             }
             _ => Ok(Turn(self, std::mem::replace(&mut *access, Access::Taken))),
         }
     }
+}
+
+/// Tells living threads apart. `thread::current` would allocate for the engine's main thread, and never free that.
+fn this_thread() -> usize {
+    thread_local!(static MARKER: u8 = const { 0 });
+    MARKER.with(|marker| std::ptr::from_ref(marker).addr())
 }
 
 fn busy(why: &str) -> Failure {
