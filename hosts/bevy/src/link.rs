@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
+use bevy_ecs::entity::EntityHash;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::{HashMap, HashSet};
@@ -28,7 +29,8 @@ impl ScriptEntity {
 /// Finds Bevy's entity for one of the scripts. [`ScriptEntity`] leads the other way.
 #[derive(Resource, Default)]
 pub struct ScriptLinks {
-    entities: HashMap<gambol::Entity, Entity>,
+    /// Bevy's hash keeps entities that were made together close in memory, and scripts visit them in that order.
+    entities: HashMap<gambol::Entity, Entity, EntityHash>,
     /// The entity of Bevy that the scripts' next one is made for.
     adopting: Option<Entity>,
     /// What scripts have changed, and Bevy is yet to hear of.

@@ -10,7 +10,8 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_math::{Quat, Vec3};
 use bevy_transform::components::Transform;
-use gambol::{Context, ErrorKind, View};
+use gambol::value::{Shape, Sink, Source};
+use gambol::{Context, Error, ErrorKind, Value, View};
 
 use crate::ScriptEntity;
 use crate::api::{Api, MODULE};
@@ -20,7 +21,40 @@ use crate::report::attempt;
 const CLASS: &str = "bevy.Transform";
 
 /// The translation, the rotation and the scale.
-type Fields = ([f32; 3], [f32; 4], [f32; 3]);
+type Fields = (Vector<3>, Vector<4>, Vector<3>);
+
+/// An array that crosses faster. In a `Result`, two lanes of a plain one share their place with the error. They are then
+/// stored apart and loaded together, which stalls the processor for longer than all the rest of a copy takes.
+#[derive(Clone, Copy)]
+#[repr(align(16))]
+struct Vector<const N: usize>([f32; N]);
+
+impl<const N: usize> Value for Vector<N>
+where
+    [f32; N]: Value,
+{
+    fn shape() -> Shape {
+        <[f32; N]>::shape()
+    }
+
+    #[inline]
+    fn read(from: Source<'_>) -> Result<Self, Error> {
+        from.vector_bits().map(|bits| Self(std::array::from_fn(|lane| f32::from_bits((bits >> (32 * lane)) as u32))))
+    }
+
+    #[inline]
+    fn write(&self, to: Sink<'_>) -> Result<(), Error> {
+        self.0.write(to)
+    }
+}
+
+impl<const N: usize> Vector<N> {
+    /// The bits decide, or a transform with a NaN in it would change in every frame.
+    #[inline]
+    fn differs_from(self, other: Self) -> bool {
+        (0..N).any(|lane| self.0[lane].to_bits() != other.0[lane].to_bits())
+    }
+}
 
 pub fn register(api: &mut Api) {
     let came_or_went = |world: &mut World, id: gambol::Entity| Change::Transform(id).record(world);
@@ -35,23 +69,20 @@ pub fn component(transform: &Transform) -> gambol::Component<'static> {
 }
 
 #[inline]
-fn fields_of(transform: &Transform) -> Fields {
-    (transform.translation.to_array(), transform.rotation.to_array(), transform.scale.to_array())
+fn fields_of(Transform { translation, rotation, scale }: &Transform) -> Fields {
+    (Vector(translation.to_array()), Vector(rotation.to_array()), Vector(scale.to_array()))
 }
 
 #[inline]
-fn transform_of((translation, rotation, scale): Fields) -> Transform {
+fn transform_of((Vector(translation), Vector(rotation), Vector(scale)): Fields) -> Transform {
     Transform { translation: Vec3::from(translation), rotation: Quat::from_array(rotation), scale: Vec3::from(scale) }
 }
 
-/// Marks a transform as changed only if it is. The bits decide, or one with a NaN in it would change in every frame.
+/// Marks a transform as changed only if it is.
 #[inline]
 fn update(mut transform: Mut<Transform>, new: Fields) {
-    fn differ<const N: usize>(old: [f32; N], new: [f32; N]) -> bool {
-        old.map(f32::to_bits) != new.map(f32::to_bits)
-    }
     let old = fields_of(&transform);
-    if differ(old.0, new.0) || differ(old.1, new.1) || differ(old.2, new.2) {
+    if old.0.differs_from(new.0) || old.1.differs_from(new.1) || old.2.differs_from(new.2) {
         *transform = transform_of(new);
     }
 }
@@ -103,11 +134,14 @@ impl Transforms {
     ) {
         let Some(view) = &self.view else { return };
         world.last_change_tick_scope(self.agreed, |world| {
-            self.scripted.iter_mut(world).for_each(|(link, transform)| match transform.is_changed() {
-                // Plain numbers always fit, and the view is fetched again with each reload.
-                true => _ = view.set(scripts, link.id(), &fields_of(&transform)),
-                false => unchanged(view, scripts, link.id(), transform),
-            });
+            for (link, transform) in self.scripted.iter_mut(world) {
+                if transform.is_changed() {
+                    // Plain numbers always fit, and the view is fetched again with each reload.
+                    _ = view.set(scripts, link.id(), &fields_of(&transform));
+                } else {
+                    unchanged(view, scripts, link.id(), transform);
+                }
+            }
         });
         self.agreed = world.increment_change_tick();
     }

@@ -72,13 +72,18 @@ impl<'a> Source<'a> {
         Ok(text)
     }
 
-    /// The lanes of a vector. Those past its last may hold anything.
+    /// The 32-bit lanes of a vector, the first in the lowest bits. Those past its last may hold anything.
     #[inline]
-    pub(super) fn lanes(&self) -> Result<Lanes, Error> {
+    pub fn vector_bits(&self) -> Result<u128, Error> {
         let low = self.word(|kind| matches!(kind, Kind::Vector(_)))?;
         // SAFETY: the form says that there is a second word.
         let high = if self.form.words > 1 { unsafe { *self.words.add(1) } } else { 0 };
-        Ok([low as u32, (low >> 32) as u32, high as u32, (high >> 32) as u32])
+        Ok(u128::from(low) | u128::from(high) << 64)
+    }
+
+    #[inline]
+    pub(super) fn lanes(&self) -> Result<Lanes, Error> {
+        self.vector_bits().map(|bits| std::array::from_fn(|lane| (bits >> (32 * lane)) as u32))
     }
 
     #[inline]
