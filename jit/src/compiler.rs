@@ -14,7 +14,7 @@ use gambol_vm::abi::Entry;
 use rustc_hash::FxHashMap;
 
 use crate::backend::Shared;
-use crate::emitter::{Callee, Cell};
+use crate::convention::{Callee, Cell};
 use crate::glue;
 use crate::limits;
 use crate::memory::CodeMemory;

@@ -3,7 +3,8 @@
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
 
-use crate::emitter::{Address, Cell, Emitter, STATUS, c_signature, script_signature, slow_path_signature};
+use crate::convention::{Cell, STATUS, c_signature, script_signature, slow_path_signature};
+use crate::emitter::{Address, Emitter};
 use crate::runtime::{self, Request};
 
 /// Builds the [`Entry`](gambol_vm::abi::Entry) for one signature.

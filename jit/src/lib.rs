@@ -17,6 +17,7 @@
 
 mod backend;
 mod compiler;
+mod convention;
 mod emitter;
 mod glue;
 pub mod limits;

@@ -9,7 +9,8 @@ use gambol_vm::abi::{Trap, offsets};
 use super::Translator;
 use crate::backend::CodeSlot;
 use crate::compiler::Effort;
-use crate::emitter::{Address, Callee, STATUS, Values, script_signature};
+use crate::convention::{Callee, STATUS, script_signature};
+use crate::emitter::{Address, Values};
 use crate::runtime::{Service, address_of};
 
 /// How a script function is reached.

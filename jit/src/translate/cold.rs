@@ -5,7 +5,8 @@ use cranelift_codegen::ir::{Block, InstBuilder, Value};
 use gambol_vm::abi::Trap;
 
 use super::Translator;
-use crate::emitter::{Address, Cell, STATUS, Values, slow_path_signature};
+use crate::convention::{Cell, STATUS, slow_path_signature};
+use crate::emitter::{Address, Values};
 use crate::runtime::{self, Cause, Failure, Request, Service, SlowPath};
 
 /// The blocks in which all of a function's faults end. Each is made when it is first needed.

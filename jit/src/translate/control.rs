@@ -15,7 +15,8 @@ use super::Translator;
 use super::knowledge::{Fact, Knowledge};
 use super::loops::{Counter, Header};
 use super::places::Location;
-use crate::emitter::{STATUS, Values, block_arguments};
+use crate::convention::STATUS;
+use crate::emitter::{Values, block_arguments};
 use crate::runtime::Cause;
 
 /// A switch with more cases uses a table. Fewer are tested one by one, which is easier to predict.

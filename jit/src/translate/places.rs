@@ -9,7 +9,8 @@ use gambol_vm::abi::{Trap, offsets};
 
 use super::Translator;
 use super::knowledge::Fact;
-use crate::emitter::{Address, Cell};
+use crate::convention::Cell;
+use crate::emitter::Address;
 use crate::runtime::Service;
 
 /// One cell of every object of one kind. A store to one place changes no other.

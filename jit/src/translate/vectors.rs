@@ -6,7 +6,7 @@ use gambol_bytecode::arithmetic::LaneOp;
 use gambol_bytecode::{Reg, Scalar};
 
 use super::Translator;
-use crate::emitter::Cell;
+use crate::convention::Cell;
 
 impl Translator<'_> {
     pub(super) fn make_vector(&mut self, cell: Cell, lanes: &[Reg]) -> Value {

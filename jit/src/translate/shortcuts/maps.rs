@@ -7,7 +7,8 @@ use gambol_bytecode::Reg;
 use gambol_vm::abi::{CellLayout, map, offsets};
 
 use super::{Attempt, Translator};
-use crate::emitter::{Address, Cell, Values};
+use crate::convention::Cell;
+use crate::emitter::{Address, Values};
 use crate::translate::places::collection_type;
 
 const WORD: usize = size_of::<u64>();
