@@ -12,10 +12,6 @@ use clap::Parser;
 
 use crate::arguments::{Arguments, Command};
 
-/// Compiling makes many small, short-lived allocations, which the system's allocator serves much more slowly.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// How the command ends. Wrong usage is 2, and is clap's to report.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Status {
