@@ -166,13 +166,26 @@ impl Machine {
     /// Runs `work` on the scripts' stack, unless a script is running and so it is on that already.
     #[inline]
     pub(crate) fn enter<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
-        let Some(mut stack) = self.stack.take() else { return work(self) };
+        let Some(mut stack) = self.stack.take() else { return self.reenter(work) };
         self.mods.refill();
         let result = stack.run(|limit| {
             self.stack_limit = limit;
             work(self)
         });
         self.stack = Some(stack);
+        result
+    }
+
+    /// A host function may have moved to another stack, such as another world's. Nothing tells how much room that has, so
+    /// every call of a script from there is refused.
+    #[inline]
+    fn reenter<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
+        let limit = self.stack_limit;
+        if !NativeStack::is_current(limit) {
+            self.stack_limit = stack::FOREIGN;
+        }
+        let result = work(self);
+        self.stack_limit = limit;
         result
     }
 

@@ -8,6 +8,9 @@
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 const HEADROOM: usize = 2 << 20;
 
+/// The limit of a stack that is not the world's own, where no script call may start.
+pub(crate) const FOREIGN: usize = usize::MAX;
+
 /// Roughly where the stack pointer is.
 #[inline(always)]
 pub(crate) fn position() -> usize {
@@ -32,6 +35,14 @@ impl NativeStack {
         let limit = corosensei::stack::Stack::limit(&self.0).get() + HEADROOM;
         corosensei::on_stack(&mut self.0, || work(limit))
     }
+
+    /// Whether this code is running on the stack for which `run` gave `limit`.
+    #[inline]
+    pub fn is_current(limit: usize) -> bool {
+        /// A stack's size leaves out its guard, which is one page.
+        const LARGEST_PAGE: usize = 64 << 10;
+        limit != FOREIGN && position().wrapping_sub(limit.wrapping_sub(HEADROOM)) < Self::SIZE + LARGEST_PAGE
+    }
 }
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
@@ -49,5 +60,10 @@ impl NativeStack {
     /// Runs `work`, and tells it the address below which no script call may start.
     pub fn run<R>(&mut self, work: impl FnOnce(usize) -> R) -> R {
         work(position().saturating_sub(Self::BORROWED))
+    }
+
+    /// There is only the host's.
+    pub fn is_current(_: usize) -> bool {
+        true
     }
 }

@@ -155,7 +155,7 @@ void test_entities_and_saves(GambolWorld world) {
     GambolValue value;
     FAILS(ARGUMENT, "`value` is null", gambol_get(world, crate, "Box.size", nullptr));
     FAILS(UNKNOWN, "no `@export`", gambol_get(world, crate, "Box.weight", &value));
-    FAILS(MISMATCH, "script's type", gambol_set(world, crate, "Box.size", gambol_bool(true)));
+    FAILS(MISMATCH, "`Box.size`: `Bool(true)` is not of the script's type, `int`", gambol_set(world, crate, "Box.size", gambol_bool(true)));
     FAILS(UNKNOWN, "no component `Bag`", gambol_add(world, crate, {"Bag", {}}));
     FAILS(UNKNOWN, "no message", gambol_send(world, crate, "Poke", {}));
     FAILS(REFUSED, "bad.json:1", gambol_spawn_scene(world, "bad.json", {"{", 1}));
@@ -180,6 +180,7 @@ void test_callbacks(GambolWorld world, Script &script) {
     FAILS(FAULT, "the result of `test.probe`", probe([&](auto) { gambol_return(world, gambol_string("1")); }));
     FAILS(FAULT, "answer is bad", probe([&](auto) { gambol_return(world, gambol_of_kind(99)); }));
     FAILS(FAULT, "bytes", probe([&](auto) { gambol_return_bytes(world, {}); }));
+    FAILS(FAULT, "first", probe([&](auto) { gambol_return_error(world, "first"), gambol_return(world, gambol_int(1)); }));
     OK(probe([&](auto) {
         FAILS(BUSY, "callback", gambol_step(world, 1));
         FAILS(BUSY, "cannot be freed", gambol_world_free(world));
@@ -206,6 +207,21 @@ void test_callbacks(GambolWorld world, Script &script) {
     FAILS(REFUSED, ": test.Tag", gambol_save(world, refuse, nullptr, &save));
 }
 
+// One world calls back, the engine calls another, and a callback of that calls the first from the wrong stack.
+void test_two_worlds(GambolWorld first, GambolWorld second, Script &script) {
+    const GambolValue one = gambol_int(1);
+    GambolWorld outer;
+    script = [&](auto call) {
+        const GambolWorld other = call->world.id == first.id ? second : first;
+        if (call->world.id == outer.id) OK(gambol_call(other, "probe", {}, nullptr));
+        else FAILS(FAULT, "inside another world", gambol_call(other, "divide", {&one, 1}, nullptr));
+        OK(gambol_call(call->world, "divide", {&one, 1}, nullptr));
+        gambol_return(call->world, one);
+    };
+    OK(gambol_call(outer = first, "probe", {}, nullptr));
+    OK(gambol_call(outer = second, "probe", {}, nullptr));
+}
+
 }  // namespace
 
 void test_the_boundary() {
@@ -220,9 +236,14 @@ void test_the_boundary() {
     OK(gambol_host_bind(host, GAMBOL_ON_CALL, "test.probe", run_script, &script));
     OK(gambol_host_bind(host, GAMBOL_ON_ADD, "test.Tag", run_script, &script));
     GambolProgram program;
-    GambolWorld world;
+    GambolWorld world, other;
     OK(compile(host, game, &program));
+    Engine engine;
+    const GambolSettings settings = engine.settings();
     OK(gambol_world_new(program, nullptr, &world));
+    OK(gambol_world_new(program, &settings, &other));
+    OK(gambol_call(other, "tag", {}, nullptr));
+    CHECK(engine.said().find("cannot return a value") != std::string::npos);
     OK(gambol_host_free(host));
     OK(gambol_program_free(program));
 
@@ -230,6 +251,8 @@ void test_the_boundary() {
     test_function_values(world);
     test_entities_and_saves(world);
     test_callbacks(world, script);
+    test_two_worlds(world, other, script);
+    OK(gambol_world_free(other));
 
     FAILS(STALE, "the host", gambol_host_free({world.id}));
     OK(gambol_world_free(world));

@@ -97,7 +97,11 @@ void play(GambolHost host, const GambolSource &source) {
     for (int frame = 1; !quit; frame++) {
         CHECK(frame <= 5);
         if (frame == 2) save = engine.save(world);
-        if (frame == 3) engine.load(world, save);
+        if (frame == 3) {
+            const GambolPending old = engine.questions.at(0);
+            engine.load(world, save);
+            FAILS(STALE, "before a load", gambol_complete(old, gambol_bool(false)));
+        }
         if (frame == 4) reload_with_another_greeting(host, world);
         if (frame == 5) OK(gambol_complete(engine.questions.at(0), gambol_bool(true)));
         OK(gambol_step(world, 0.25));

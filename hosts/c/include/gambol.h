@@ -44,6 +44,7 @@ typedef struct GambolText {
 } GambolText;
 
 // An entity of one world, or zero for none. Once that has been destroyed, the number never names another.
+// A load is the exception: it brings back the numbers of the save, so forget all others then.
 typedef uint64_t GambolEntity;
 
 // A task of one world, in the same way.
@@ -92,10 +93,11 @@ typedef struct GambolValue {
     union GambolPayload as;
 } GambolValue;
 
-// A call of an `extern task` that waits for the engine. It is plain data, and stays good across a save and a reload.
+// A call of an `extern task` that waits for the engine. It is plain data, and stays good across a reload.
+// After a load it is stale, and the hook of that gives a new one.
 typedef struct GambolPending {
     struct GambolWorld world;
-    uint64_t bits[2];
+    uint64_t bits[3];
 } GambolPending;
 
 // A component to build.
@@ -409,7 +411,7 @@ uint32_t gambol_abi_version(void);
 // From a callback: sets its result. One that does not fit the declaration is a fault of the script, as is the lack of one.
 GambolStatus gambol_return(struct GambolWorld world, struct GambolValue result);
 
-// From a callback or a hook: makes it fail with `message`, once it returns.
+// From a callback or a hook: makes it fail with `message` once it returns, whatever else it answers.
 GambolStatus gambol_return_error(struct GambolWorld world, GambolString message);
 
 // Ends a call of an `extern task` with its result. The script goes on at once, inside this call.

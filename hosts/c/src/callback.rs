@@ -1,12 +1,13 @@
 //! Calls from a world into the engine, and the engine's answers.
 
 use std::ffi::c_void;
+use std::sync::atomic::Ordering;
 
 use gambol::{Arguments, Context, Dynamic, Pending, WorldTag};
 
 use crate::foreign::{GambolString, UserData, is_null};
-use crate::session::{Reply, WORLDS};
-use crate::status::{GambolStatus, Outcome, guard};
+use crate::session::{Reply, Session, WORLDS};
+use crate::status::{Failure, GAMBOL_ERROR_STALE, GambolStatus, Outcome, guard};
 use crate::value::{Arena, GambolValue, GambolValues};
 use crate::world::GambolWorld;
 
@@ -29,12 +30,27 @@ pub struct GambolCall {
     pending: GambolPending,
 }
 
-/// A call of an `extern task` that waits for the engine. It is plain data, and stays good across a save and a reload.
+/// A call of an `extern task` that waits for the engine. It is plain data, and stays good across a reload.
+/// After a load it is stale, and the hook of that gives a new one.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct GambolPending {
-    pub world: GambolWorld,
-    pub bits: [u64; 2],
+    world: GambolWorld,
+    bits: [u64; 3],
+}
+
+impl GambolPending {
+    pub(crate) fn new(world: GambolWorld, session: &Session, [task, wait]: [u64; 2]) -> Self {
+        Self { world, bits: [task, wait, session.era.load(Ordering::Relaxed)] }
+    }
+
+    fn find(self, world: &Context) -> Outcome<Pending<Dynamic>> {
+        let [task, wait, era] = self.bits;
+        if era != WORLDS.get(self.world.id)?.era.load(Ordering::Relaxed) {
+            return Err(Failure::new(GAMBOL_ERROR_STALE, "the task was started before a load"));
+        }
+        Ok(world.pending([task, wait])?)
+    }
 }
 
 /// A callback with its data.
@@ -56,7 +72,7 @@ impl Bound {
     ) -> Result<Dynamic, String> {
         let (session, mut arena) = (WORLDS.get(id).map_err(|failure| failure.message)?, Arena::default());
         let (world, Self(callback, data)) = (GambolWorld { id }, self);
-        let pending = GambolPending { world, bits: pending.map(Pending::to_bits).unwrap_or_default() };
+        let pending = GambolPending::new(world, &session, pending.map(Pending::to_bits).unwrap_or_default());
         let call =
             GambolCall { world, data: data.0, world_data: session.data.0, arguments: arena.list(arguments), pending };
         // SAFETY: C vouches for its callback, and the arena outlasts the call.
@@ -75,7 +91,7 @@ pub extern "C" fn gambol_return(world: GambolWorld, result: GambolValue) -> Gamb
     guard(|| answer(world, result.read().map(Reply::Value)))
 }
 
-/// From a callback or a hook: makes it fail with `message`, once it returns.
+/// From a callback or a hook: makes it fail with `message` once it returns, whatever else it answers.
 #[unsafe(no_mangle)]
 pub extern "C" fn gambol_return_error(world: GambolWorld, message: GambolString) -> GambolStatus {
     guard(|| answer(world, message.get("`message`").map(|message| Reply::Error(message.to_owned()))))
@@ -96,7 +112,7 @@ pub(crate) fn answer(world: GambolWorld, reply: Outcome<Reply>) -> Outcome {
 #[unsafe(no_mangle)]
 pub extern "C" fn gambol_complete(pending: GambolPending, result: GambolValue) -> GambolStatus {
     pending.world.in_context(|world| {
-        let pending = world.pending(pending.bits)?;
+        let pending = pending.find(world)?;
         Ok(world.complete(pending, result.read()?)?)
     })
 }
@@ -105,7 +121,7 @@ pub extern "C" fn gambol_complete(pending: GambolPending, result: GambolValue) -
 #[unsafe(no_mangle)]
 pub extern "C" fn gambol_fail(pending: GambolPending, message: GambolString) -> GambolStatus {
     pending.world.in_context(|world| {
-        let pending = world.pending::<Dynamic>(pending.bits)?;
+        let pending = pending.find(world)?;
         Ok(world.fail(pending, message.get("`message`")?)?)
     })
 }

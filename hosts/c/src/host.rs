@@ -91,13 +91,14 @@ pub extern "C" fn gambol_host_grant(host: GambolHost, package: GambolString, pat
 
 fn bind(host: &mut Host, duty: GambolDuty, path: &str, bound: Bound) -> Outcome {
     let function = move |tag: WorldTag, context: &mut Context, it: Arguments| bound.run(tag, Some(context), it, None);
-    let listener = move |tag: WorldTag, context: &mut Context, it: Arguments| function(tag, context, it).map(drop);
-    let hook = move |tag: WorldTag, it: Arguments| bound.run(tag, None, it, None).map(drop);
+    let listener =
+        move |tag: WorldTag, context: &mut Context, it: Arguments| function(tag, context, it).and_then(nothing);
+    let hook = move |tag: WorldTag, it: Arguments| bound.run(tag, None, it, None).and_then(nothing);
     let start = move |tag: WorldTag, context: &mut Context, pending: Pending<Dynamic>, it: Arguments| {
-        bound.run(tag, Some(context), it, Some(pending)).map(drop)
+        bound.run(tag, Some(context), it, Some(pending)).and_then(nothing)
     };
     let cancel = move |tag: WorldTag, pending: Pending<Dynamic>| {
-        bound.run(tag, None, Arguments::default(), Some(pending)).map(drop)
+        bound.run(tag, None, Arguments::default(), Some(pending)).and_then(nothing)
     };
     Ok(match duty {
         GAMBOL_ON_CALL => host.bind(Duty::Function, path, function),
@@ -111,4 +112,12 @@ fn bind(host: &mut Host, duty: GambolDuty, path: &str, bound: Bound) -> Outcome 
         GAMBOL_ON_BROADCAST => host.bind(Duty::Broadcast, path, listener),
         other => return Err(Failure::argument(format_args!("{other} is no `GambolDuty`"))),
     }?)
+}
+
+/// Refuses a result from a callback that has nobody to give it to.
+fn nothing(result: Dynamic) -> Result<(), String> {
+    match result {
+        Dynamic::None => Ok(()),
+        _ => Err("this callback of the host cannot return a value; a task ends with `gambol_complete`".to_owned()),
+    }
 }

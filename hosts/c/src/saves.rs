@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use gambol::{HostItem, LoadError, Migrated};
 
@@ -62,7 +63,7 @@ impl Courier<'_> {
             _ => return Err("C cannot be shown that".to_owned()),
         };
         let (world, name, bytes) = (self.world, terminated(name), GambolBytes::of(bytes));
-        let pending = GambolPending { world, bits };
+        let pending = GambolPending::new(world, self.session, bits);
         let mut shown = GambolItem { world, kind, name: GambolString::of(&name), key, entity, pending, bytes };
         // SAFETY: C vouches for its hook, and what the item points at outlasts the call.
         let reply = self.session.call_back(None, || unsafe { hook(self.data, &mut shown) });
@@ -116,7 +117,13 @@ pub extern "C" fn gambol_load(
     guard_with_warnings(|| {
         let (session, save) = (WORLDS.get(world.id)?, save.get("`save`")?);
         let courier = Courier { session: &session, world, hook, data };
-        session.with_world(|it| warnings(it.load_with(save, |item, bytes| courier.show(item, bytes).map(drop))))
+        session.with_world(|it| {
+            // Even a load that is refused shows pending calls to its hook, so no era is used twice.
+            static ERAS: AtomicU64 = AtomicU64::new(1);
+            let before = session.era.swap(ERAS.fetch_add(1, Ordering::Relaxed), Ordering::Relaxed);
+            let loaded = it.load_with(save, |item, bytes| courier.show(item, bytes).map(drop));
+            warnings(loaded.inspect_err(|_| session.era.store(before, Ordering::Relaxed)))
+        })
     })
 }
 

@@ -6,6 +6,7 @@
 
 use std::ptr::NonNull;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
 use std::thread;
 
 use gambol::{Context, Dynamic, World};
@@ -19,6 +20,8 @@ pub(crate) static WORLDS: Registry<Session> = Registry::new("the world");
 
 pub(crate) struct Session {
     pub data: UserData,
+    /// Changes with each load, after which the world may use the bits of a pending call for another.
+    pub era: AtomicU64,
     access: Mutex<Access>,
     /// What C was last given.
     pub given: Mutex<Given>,
@@ -71,7 +74,7 @@ impl Drop for Turn<'_> {
 impl Session {
     /// The session of a world that is about to [start](Self::settle).
     pub fn new(data: UserData) -> Self {
-        Self { data, access: Mutex::new(Access::Taken), given: Mutex::default() }
+        Self { data, era: AtomicU64::new(0), access: Mutex::new(Access::Taken), given: Mutex::default() }
     }
 
     pub fn settle(&self, world: World) {
@@ -117,9 +120,10 @@ impl Session {
         if let Access::InCallback(visit) = &mut *lock(&self.access) { visit.reply.take() } else { None }
     }
 
-    /// Answers the innermost callback.
+    /// Answers the innermost callback, unless that has failed already.
     pub fn reply(&self, reply: Reply) -> Outcome {
         match &mut self.take()?.1 {
+            Access::InCallback(Visit { reply: Some(Reply::Error(_)), .. }) => {}
             Access::InCallback(visit) => visit.reply = Some(reply),
             _ => return Err(Failure::argument("the world is not in a callback")),
         }

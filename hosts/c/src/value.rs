@@ -9,6 +9,7 @@ use crate::functions::{FUNCTIONS, GambolFunction};
 use crate::status::{Failure, Outcome};
 
 /// An entity of one world, or zero for none. Once that has been destroyed, the number never names another.
+/// A load is the exception: it brings back the numbers of the save, so forget all others then.
 pub type GambolEntity = u64;
 
 /// A task of one world, in the same way.

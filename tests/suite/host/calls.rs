@@ -5,6 +5,17 @@ use gambol::{Backend, Callback, ErrorKind, Host, Log, Package, Settings, Task, l
 use super::{compile, each_way, package};
 
 #[test]
+fn an_infinite_step_passes_no_time() {
+    each_way(&Host::new(), "task main() { wait(0.25); print(1); wait(0.25); print(2) }", |rig| {
+        rig.world.start_main();
+        rig.world.step(f64::INFINITY);
+        assert_eq!(rig.said(), [""; 0]);
+        (0..2).for_each(|_| rig.step());
+        assert_eq!(rig.said(), ["1", "2"]);
+    });
+}
+
+#[test]
 fn a_signature_is_checked_when_the_handle_is_fetched() {
     let source = "fn scale(x: float, by: int) -> float { x * by }\nprivate fn hidden() {}\nfn main() { hidden() }";
     each_way(&Host::new(), source, |rig| {

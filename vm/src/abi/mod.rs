@@ -190,6 +190,9 @@ impl Machine {
     pub fn trap(&mut self, trap: Trap) -> Stop {
         let unit = self.program.unit();
         let message = match trap {
+            Trap::TooDeep if self.stack_limit == crate::stack::FOREIGN => {
+                return self.fault("a running world cannot be called from inside another world, or from another stack");
+            }
             Trap::TooDeep => return self.raise(FaultKind::Depth, "calls are nested too deep".into()),
             Trap::OutOfFuel => {
                 self.fuel = 0;

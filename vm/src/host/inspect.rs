@@ -145,7 +145,9 @@ impl Context {
                 return Err(Error::mismatch(format!("`{field}` is a `let`, and cannot change")));
             }
             with_words(program.host.forms[ty].words, |words| {
-                machine.write_value(ty, words, |to| value.write(to))?;
+                machine
+                    .write_value(ty, words, |to| value.write(to))
+                    .map_err(|error| error.within(format_args!("`{field}`")))?;
                 // SAFETY: both are values of the field's type.
                 unsafe {
                     let old = std::slice::from_raw_parts(machine.field_words(object, position), words.len());

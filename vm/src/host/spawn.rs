@@ -192,7 +192,8 @@ impl Machine {
         let given = if let Type::Optional(given) = unit.types[optional] { given } else { optional };
         self.check_shape(shape, given, format_args!("`{class}.{field}`"))?;
         with_words(self.program.host.forms[optional].words, |words| {
-            self.write_value(optional, words, |to| write(to.present()?))?;
+            self.write_value(optional, words, |to| write(to.present()?))
+                .map_err(|error| error.within(format_args!("`{class}.{field}`")))?;
             // SAFETY: the words have just been written as a value of the field's type.
             unsafe { self.store_field(draft, position, words) };
             Ok(())

@@ -258,9 +258,9 @@ impl World {
         self.machine.world.clocks.frame
     }
 
-    /// Runs one frame, given the seconds of real time that have passed. A negative or NaN `dt` counts as zero.
+    /// Runs one frame, given the seconds of real time that have passed. A negative, infinite or NaN `dt` counts as zero.
     pub fn step(&mut self, dt: f64) {
-        self.run(|machine| machine.step(dt));
+        self.run(|machine| machine.step(if dt.is_finite() { dt } else { 0.0 }));
     }
 
     /// Runs the `on draw` hooks.

@@ -1,5 +1,6 @@
 //! Values whose type is not known until the program runs, as an inspector or a binding to another language needs.
 
+use gambol_bytecode::disassemble::source_type_name;
 use gambol_bytecode::{Member, PrefabId, Scalar, Type, TypeId, Unit};
 
 use super::{FieldSinks, FieldSources, Kind, Shape, Sink, Source, Value};
@@ -92,8 +93,12 @@ impl Value for Dynamic {
     }
 
     fn write(&self, to: Sink<'_>) -> Result<(), Error> {
-        let (program, misfit) =
-            (to.machine.program, || Error::mismatch(format!("`{self:?}` is not of the script's type")));
+        let (program, ty) = (to.machine.program, to.form.ty);
+        let misfit = || {
+            let is_named = program.unit().types.table().get(ty).is_some();
+            let wanted = if is_named { source_type_name(program.unit(), ty) } else { "(key, value)".to_owned() };
+            Error::mismatch(format!("`{self:?}` is not of the script's type, `{wanted}`"))
+        };
         match (self, &to.form.kind) {
             (Self::None, Kind::Optional { .. }) => Ok(()),
             (_, Kind::Optional { .. }) => self.write(to.present()?),
@@ -153,7 +158,7 @@ fn write_members(members: &[Member], given: &[(String, Dynamic)], mut fields: Fi
         return Err(Error::mismatch(format!("{} fields are given where {} are taken", given.len(), members.len())));
     }
     members.iter().try_for_each(|Member { name, .. }| match given.iter().find(|field| field.0 == *name) {
-        Some((_, value)) => fields.put(value),
+        Some((_, value)) => fields.put(value).map_err(|error| error.within(format_args!("the field `{name}`"))),
         None => Err(Error::mismatch(format!("the field `{name}` is not given"))),
     })
 }
