@@ -82,7 +82,7 @@ fn the_verifier_refuses_each_known_flaw() {
 
 #[test]
 fn the_generator_reaches_every_construct_and_instruction() {
-    assert_eq!(Coverage::measure(600, 200).gaps(), [""; 0]);
+    assert_eq!(Coverage::gaps_after(600, 200), [""; 0]);
 }
 
 #[test]
