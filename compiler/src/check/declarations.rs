@@ -29,6 +29,7 @@ impl Analysis {
         self.apart(|| {
             self.check_signatures();
             self.check_growth();
+            self.warn_of_idle_methods();
         });
         self.apart(|| self.warn_of_unused_imports(self.program().modules.ids()));
     }

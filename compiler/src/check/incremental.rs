@@ -69,6 +69,7 @@ impl Analysis {
     /// The errors and warnings of what has been checked so far.
     pub(crate) fn diagnostics_so_far(&self) -> Vec<Diagnostic> {
         self.check_growth();
+        self.warn_of_idle_methods();
         let mut diagnostics = self.resolution.findings.take().diagnostics;
         diagnostics.extend_from_slice(&self.settled.borrow().diagnostics);
         diagnostics.sort_by(|a, b| (a.span, &a.message).cmp(&(b.span, &b.message)));

@@ -11,6 +11,7 @@ mod containment;
 mod declarations;
 mod exhaustive;
 mod growth;
+mod idle_methods;
 mod incremental;
 mod typing;
 

@@ -7,6 +7,22 @@ use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{BodyOwner, Definition, Event, FieldId, Handler, Hook, TypeDefId, TypeDefKind, TypeList};
 use crate::syntax::ast::{self, DeclarationKind, ModifierKind};
 
+/// What other engines call the hooks, in small letters and without underscores.
+const FOREIGN_HOOKS: &[(&[&str], Hook)] = &[
+    (&["awake", "entertree"], Hook::Create),
+    (&["ready", "beginplay"], Hook::Start),
+    (&["physicsprocess"], Hook::FixedUpdate),
+    (&["process"], Hook::Update),
+    (&["ondestroy", "exittree"], Hook::Destroy),
+];
+
+/// The hook that `name` stands for, in Gambol or another engine, however it is capitalised.
+pub(crate) fn hook_meant_by(name: &str) -> Option<Hook> {
+    let plain = name.replace('_', "").to_lowercase();
+    let foreign = FOREIGN_HOOKS.iter().find(|(theirs, _)| theirs.contains(&plain.as_str())).map(|&(_, hook)| hook);
+    foreign.or_else(|| Hook::ALL.iter().find(|(_, ours)| ours.replace('_', "") == plain).map(|&(hook, _)| hook))
+}
+
 impl Resolver {
     pub(super) fn resolve_handlers(&mut self, def: TypeDefId) {
         let written_handlers = std::mem::take(&mut self.type_syntax[def].handlers);
@@ -99,7 +115,15 @@ impl Resolver {
         let scope = self.scope_of(def);
         if let ([name], Lookup::Missing) = (&path.segments[..], self.lookup(scope, path.segments[0].symbol)) {
             let hooks = Hook::ALL.iter().map(|&(_, name)| name).chain(["changed"]).collect();
-            self.report(self.unknown_name(scope, *name, "hook or message", hooks));
+            let written = self.text(name.symbol);
+            self.report(match hook_meant_by(written).map(Hook::name) {
+                Some(ours) if self.import_that_binds(scope.module, name.symbol).is_none() => {
+                    let message = format!("there is no hook or message `{written}` here; Gambol calls it `{ours}`");
+                    let error = Diagnostic::new(Code::UnknownName, name.span, message);
+                    error.with_fix(format!("write `{ours}`"), name.span, ours)
+                }
+                _ => self.unknown_name(scope, *name, "hook or message", hooks),
+            });
             return None;
         }
         let found = self.resolve_path(scope, path, "message")?;

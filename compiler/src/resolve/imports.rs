@@ -5,7 +5,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashMap;
 
 use super::bases::parents_first;
-use super::{Resolution, Resolver};
+use super::{Lookup, Resolution, Resolver, Scope};
 use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{Definition, ModuleId, Table};
 use crate::source::{Shift, Span, Symbol};
@@ -18,21 +18,34 @@ pub(super) struct Import {
     pub is_used: Cell<bool>,
     /// Whether it was used before any block was checked. Only an editor keeps this.
     is_used_outside_blocks: bool,
-    span: Span,
-    /// The whole declaration, if it binds nothing else.
-    declaration: Option<Span>,
+    /// Where the name is written. It is empty if the name is bound without that.
+    pub span: Span,
 }
 
 impl Import {
+    fn new(definition: Option<Definition>, span: Span) -> Self {
+        Self { definition, is_used: Cell::new(false), is_used_outside_blocks: false, span }
+    }
+
     /// Follows an edit that replaces the module's blocks.
     pub fn rebase(&mut self, shift: &Shift) {
         self.is_used.set(self.is_used_outside_blocks);
-        self.declaration.iter_mut().chain([&mut self.span]).for_each(|span| shift.apply(span));
+        shift.apply(&mut self.span);
     }
 }
 
+/// The `b` of an `import a.b { c }`.
+pub(super) struct ListedModule {
+    importer: ModuleId,
+    name: ast::Name,
+    target: Option<ModuleId>,
+}
+
 impl Resolver {
-    pub(super) fn resolve_imports(&mut self, unloaded: &[String]) {
+    /// Binds what the imports name. Gives the modules from which they only list names, for
+    /// [`bind_listed_modules`](Self::bind_listed_modules).
+    pub(super) fn resolve_imports(&mut self) -> Vec<ListedModule> {
+        let mut listed = Vec::new();
         let importable = self.program.modules.iter().filter(|&(id, _)| !self.is_core(id));
         let by_path: FxHashMap<_, _> = importable.map(|(id, module)| (module.path.clone(), id)).collect();
         let mut imported = Table::<ModuleId, Vec<ModuleId>>::default();
@@ -42,34 +55,57 @@ impl Resolver {
             imported.push(Vec::new());
             for &item in &ast.items {
                 let DeclarationKind::Import(import) = &ast[item].kind else { continue };
-                let segments: Vec<_> = import.path.segments.iter().map(|name| self.text(name.symbol)).collect();
-                let path = segments.join(".");
+                let path = self.path_of(import);
                 let target = by_path.get(&path).copied();
                 match target {
                     Some(target) => self.refer(import.path.span(), Definition::Module(target)),
-                    None => self.unknown_module(&path, import.path.span(), by_path.keys().chain(unloaded)),
+                    None => {
+                        self.unknown_module(&path, import.path.span(), by_path.keys().chain(&self.unloaded_modules))
+                    }
                 }
                 imported[module].extend(target);
-                self.bind_import(module, import, target, ast[item].span);
+                self.bind_import(module, import, target);
+                if import.module_name().is_none() {
+                    listed.push(ListedModule { importer: module, name: import.path.last(), target });
+                }
             }
         }
         self.program.start_order = self.start_order(&imported);
+        listed
     }
 
-    fn bind_import(&mut self, module: ModuleId, import: &ast::Import, target: Option<ModuleId>, span: Span) {
-        let module_name = import.alias.or(import.names.is_none().then(|| import.path.last()));
-        let names = import.names.as_deref().unwrap_or_default();
-        let declaration = (names.len() + usize::from(module_name.is_some()) == 1).then_some(span);
-        if let Some(name) = module_name {
-            self.bind(module, name, target.map(Definition::Module), declaration);
+    /// Lets `import a.b { c }` bind `b` too. It comes last, and takes only a name that would otherwise mean nothing.
+    pub(super) fn bind_listed_modules(&mut self, listed: Vec<ListedModule>) {
+        let mut claims = FxHashMap::<_, Vec<_>>::default();
+        for ListedModule { importer, name, target } in listed {
+            let scope = Scope::of(importer);
+            // Looking an import up would count as a use of it.
+            let is_free = !self.imports[importer].contains_key(&name.symbol)
+                && matches!(self.lookup(scope, name.symbol), Lookup::Missing)
+                && self.builtin_bound(scope, name).is_none();
+            if is_free {
+                claims.entry((importer, name.symbol)).or_default().push(target);
+            }
         }
-        for &name in names {
+        for ((importer, name), targets) in claims {
+            if targets.iter().all(|&target| target == targets[0]) {
+                let nowhere = Span::new(self.program[importer].file, 0..0);
+                self.imports[importer].insert(name, Import::new(targets[0].map(Definition::Module), nowhere));
+            }
+        }
+    }
+
+    fn bind_import(&mut self, module: ModuleId, import: &ast::Import, target: Option<ModuleId>) {
+        if let Some(name) = import.module_name() {
+            self.bind(module, name, target.map(Definition::Module));
+        }
+        for &name in import.names.iter().flatten() {
             let definition = target.and_then(|target| self.item_of(module, target, name));
-            self.bind(module, name, definition, declaration);
+            self.bind(module, name, definition);
         }
     }
 
-    fn bind(&mut self, module: ModuleId, name: ast::Name, definition: Option<Definition>, declaration: Option<Span>) {
+    fn bind(&mut self, module: ModuleId, name: ast::Name, definition: Option<Definition>) {
         let own = self.program[module].items.get(&name.symbol).and_then(|&item| self.program.header(item));
         if let Some(own) = own {
             return self.duplicate(name, own.span, "in this file");
@@ -80,14 +116,7 @@ impl Resolver {
             }
             return;
         }
-        let import = Import {
-            definition,
-            is_used: Cell::new(false),
-            is_used_outside_blocks: false,
-            span: name.span,
-            declaration,
-        };
-        self.imports[module].insert(name.symbol, import);
+        self.imports[module].insert(name.symbol, Import::new(definition, name.span));
     }
 
     /// Binds `names` in `module` as if they had been imported and used, where it has nothing else of the name.
@@ -102,7 +131,6 @@ impl Resolver {
                 is_used: Cell::new(true),
                 is_used_outside_blocks: true,
                 span,
-                declaration: None,
             });
         }
     }
@@ -133,6 +161,10 @@ impl Resolver {
 }
 
 impl Resolution {
+    pub(super) fn path_of(&self, import: &ast::Import) -> String {
+        import.path.segments.iter().map(|name| self.text(name.symbol)).collect::<Vec<_>>().join(".")
+    }
+
     /// What the imports of `module` bind. Unlike a look-up, this does not count as a use.
     pub fn imported(&self, module: ModuleId) -> impl Iterator<Item = (Symbol, Definition)> {
         self.imports[module].iter().filter_map(|(&name, import)| Some((name, import.definition?)))
@@ -142,18 +174,6 @@ impl Resolution {
     pub fn remember_used_imports(&mut self) {
         for import in self.imports.rows_mut().flat_map(|imports| imports.values_mut()) {
             import.is_used_outside_blocks = import.is_used.get();
-        }
-    }
-
-    /// Warns of the imports of `module` that no look-up has needed.
-    pub fn warn_of_unused_imports(&self, module: ModuleId) {
-        for (&name, import) in self.imports[module].iter().filter(|(_, import)| !import.is_used.get()) {
-            let message = format!("`{}` is imported but never used", self.text(name));
-            let warning = Diagnostic::new(Code::UnusedImport, import.span, message);
-            self.report(match import.declaration {
-                Some(declaration) => warning.with_fix("remove the import", declaration, ""),
-                None => warning.with_help("remove it from the list"),
-            });
         }
     }
 }

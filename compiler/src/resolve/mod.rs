@@ -10,6 +10,7 @@ mod conformance;
 mod declare;
 mod functions;
 mod handlers;
+mod import_fixes;
 mod imports;
 mod inherit;
 mod markers;
@@ -28,6 +29,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use bases::parents_first;
 pub(crate) use blueprint::EntryArgument;
+pub(crate) use handlers::hook_meant_by;
 pub(crate) use markers::{ATTRIBUTES, EXPORT_OPTIONS};
 pub(crate) use scope::{Lookup, Scope, Within, kind_noun};
 
@@ -79,6 +81,8 @@ pub(crate) struct Resolution {
     /// What has been found in the piece of the program that is being worked on.
     pub findings: RefCell<Findings>,
     imports: Table<ModuleId, FxHashMap<Symbol, imports::Import>>,
+    /// The paths of modules that exist but were not parsed, for hints.
+    unloaded_modules: Vec<String>,
     alias_sources: Table<AliasId, (ast::TypeExprId, Cell<bool>)>,
     suggestions_left: Cell<u32>,
 }
@@ -183,7 +187,7 @@ struct TypeSyntax {
 /// Resolves every declaration of `input`.
 pub(crate) fn resolve(input: Input) -> Resolution {
     let mut resolver = Resolver {
-        resolution: Resolution::new(input.names),
+        resolution: Resolution::new(input.names, input.unloaded_modules),
         type_syntax: Table::default(),
         function_syntax: Table::default(),
         prefab_syntax: Table::default(),
@@ -196,8 +200,9 @@ pub(crate) fn resolve(input: Input) -> Resolution {
             resolver.program.entry = Some(module);
         }
     }
-    resolver.resolve_imports(&input.unloaded_modules);
+    let listed_modules = resolver.resolve_imports();
     resolver.open_scopes();
+    resolver.bind_listed_modules(listed_modules);
     resolver.resolve_bounds();
     let bases_first = resolver.resolve_bases();
     resolver.resolve_annotations();
@@ -213,7 +218,7 @@ pub(crate) fn resolve(input: Input) -> Resolution {
 }
 
 impl Resolution {
-    fn new(names: Names) -> Self {
+    fn new(names: Names, unloaded_modules: Vec<String>) -> Self {
         let mut program = Program { names, ..Program::default() };
         let name = program.names.intern("_");
         let hole = program.generics.push(Generic { name, span: Span::default(), bounds: Vec::new() });
@@ -228,6 +233,7 @@ impl Resolution {
             damaged_prefabs: FxHashSet::default(),
             findings: RefCell::default(),
             imports: Table::default(),
+            unloaded_modules,
             alias_sources: Table::default(),
             suggestions_left: Cell::new(MAX_SUGGESTIONS),
         }

@@ -38,6 +38,9 @@ const FOREIGN_NAMES: &[(&[&str], &str)] = &[
     (&["True"], "true"),
     (&["False"], "false"),
     (&["println", "printf", "puts", "echo"], "print"),
+    (&["randf", "rand"], "random"),
+    (&["randf_range"], "random_float"),
+    (&["randi_range", "randint"], "random_int"),
     (&["Int", "Integer", "integer", "long", "i32", "i64", "u32", "u64", "uint", "usize", "byte"], "int"),
     (&["Float", "Double", "double", "number", "f32", "f64"], "float"),
     (&["Bool", "Boolean", "boolean"], "bool"),
@@ -193,6 +196,19 @@ impl Resolution {
         }
     }
 
+    /// The text of the declaration that `definition` has in a script, where a fix may edit it.
+    pub fn written(&self, definition: Definition) -> Option<&ast::Declaration> {
+        let header = self.program.header(definition).filter(|header| !self.program[header.module].is_library)?;
+        let is_hosts =
+            matches!(definition, Definition::Field(field) if self.program[self.program[field].owner].is_extern);
+        let found = self.asts[header.module].declarations.iter().find(|declaration| match &declaration.kind {
+            ast::DeclarationKind::Variable(variable) => variable.name.span == header.span,
+            ast::DeclarationKind::Function(function) => function.name.span == header.span,
+            _ => false,
+        });
+        found.filter(|declaration| !is_hosts && !declaration.is(ast::ModifierKind::Extern))
+    }
+
     /// A definition with its kind: "the class `Hero`".
     pub fn describe(&self, definition: Definition) -> String {
         let program = &self.program;
@@ -239,21 +255,15 @@ impl Resolution {
         if !self.can_suggest() {
             return error;
         }
-        if let Some((path, import)) = self.import_that_binds(scope.module, name.symbol) {
+        if let Some(import) = self.import_that_binds(scope.module, name.symbol) {
+            let path = import.path;
             if self.dialect(scope.module) == ast::Dialect::Cues {
                 let module = path.rsplit('.').next().unwrap_or(path);
                 return error
                     .with_help(format!("if several modules of this package have it, write `{module}.{written}`"));
             }
             error.message = format!("`{written}` needs an import of the module `{path}`");
-            let ast = &self.asts[scope.module];
-            // After an earlier import, or else at the very top, the line cannot part a doc comment from its item.
-            let is_import = |item: &&ast::DeclarationId| matches!(ast[**item].kind, ast::DeclarationKind::Import(_));
-            let (span, line) = match ast.items.iter().rfind(is_import) {
-                Some(&last) => (ast[last].span.after(), format!("\n{import}")),
-                None => (Span::new(ast.file, 0..0), format!("{import}\n")),
-            };
-            return self.suggest(error, written, []).with_fix(format!("add `{import}`"), span, line);
+            return self.with_import(self.suggest(error, written, []), scope.module, &import);
         }
         if let Some((_, ours)) = FOREIGN_NAMES.iter().find(|(theirs, _)| theirs.contains(&written)) {
             error.message = format!("{}; Gambol calls it `{ours}`", error.message);
@@ -269,19 +279,6 @@ impl Resolution {
         let generics = self.generics(scope.within).iter().map(|&generic| &program[generic].name);
         let names = items.chain(imported).filter(|&(_, item)| fits(item)).map(|(name, _)| name).chain(generics);
         self.suggest(error, written, names.map(|&name| self.text(name)).chain(nearby))
-    }
-
-    /// The path of a module, and the import of it that would bring `name` into scope.
-    fn import_that_binds(&self, user: ModuleId, name: Symbol) -> Option<(&str, String)> {
-        let written = self.text(name);
-        let others = self.program.modules.iter().filter(|&(id, _)| id != user && !self.is_core(id));
-        others.map(|(_, module)| module).find_map(|module| {
-            let path = module.path.as_str();
-            if module.items.get(&name).is_some_and(|&item| self.is_visible(user, item)) {
-                return Some((path, format!("import {path} {{ {written} }}")));
-            }
-            (path.rsplit('.').next() == Some(written)).then(|| (path, format!("import {path}")))
-        })
     }
 
     /// Whether a module is one of those whose names need no import.

@@ -118,7 +118,7 @@ impl Resolution {
     }
 
     /// The built-in bound of that name, unless the scope hides it.
-    fn builtin_bound(&self, scope: Scope, name: ast::Name) -> Option<Bound> {
+    pub(super) fn builtin_bound(&self, scope: Scope, name: ast::Name) -> Option<Bound> {
         let is_library = self.program[scope.module].is_library;
         let bound = match self.text(name.symbol) {
             "Eq" => Bound::Eq,

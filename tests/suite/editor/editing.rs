@@ -83,6 +83,57 @@ fn fixes_leave_a_program_without_errors() {
     check_fix("fn f() { go() }\n//- b.gam\nfn go() { }", "import b { go }\nfn f() { go() }\n//- b.gam\nfn go() { }");
 }
 
+/// Checks a fix that makes `text` with `wrong` for its `§` into the same with `right`.
+#[track_caller]
+fn check_swap(text: &str, wrong: &str, right: &str) {
+    check_fix(&text.replace('§', wrong), &text.replace('§', right));
+}
+
+#[test]
+fn imports_are_added_in_order_and_removed_by_the_name() {
+    let others = "\n//- a.gam\nconst A = 1\n//- b.gam\nconst X = 1\nconst Y = 2\nconst Z = 3\n//- c.gam\nconst C = 1";
+    let check = |uses: &str, wrong, right| check_swap(&format!("§\nlet all = [{uses}]{others}"), wrong, right);
+    check("a.A, b.X, c.C", "import a\nimport c", "import a\nimport b\nimport c");
+    check("a.A, c.C", "import c", "import a\nimport c");
+    check("X, Y, Z", "import b { X, Z }", "import b { X, Y, Z }");
+    check("X, Y", "import b { Y }", "import b { X, Y }");
+    check("Y", "import b { X, Y }", "import b { Y }");
+    check("X", "import b { X, Y }", "import b { X }");
+    check("b.Y", "import b { X }", "import b");
+    check("d.Y", "import b as d { X }", "import b as d");
+    check("X", "import b as d { X }", "import b { X }");
+}
+
+#[test]
+fn a_declaration_is_fixed_from_where_it_is_used() {
+    check_swap("component A { var t = §; on update(dt) { t += dt } }", "0", "0.0");
+    check_swap("fn f() { var t = §; t = 0.5; print(t) }", "-1", "-1.0");
+    check_swap("import b\nfn f() { b.p.x *= 0.5 }\n//- b.gam\nstruct P { var x = § }\nvar p = P()", "2", "2.0");
+    check_swap("class A { § hp = 1 }\nfn f(a: A) { a.hp = 2 }", "let", "var");
+    check_swap("§ f() { wait(1) }", "fn", "task");
+}
+
+#[test]
+fn habits_from_other_languages_are_rewritten() {
+    let check = |wrong, right| check_swap("fn f(xs: List<int>, e: Entity, n: int?) { § }", wrong, right);
+    check("for i in range(3) { print(i) }", "for i in 0..3 { print(i) }");
+    check("print(range(1, 2 + 3))", "print(1..2 + 3)");
+    check("print(len(xs))", "print(xs.len())");
+    check("print(len(xs + xs))", "print((xs + xs).len())");
+    check("print(#xs)", "print(xs.len())");
+    check("print(xs.length)", "print(xs.len())");
+    check("xs.append(1)", "xs.push(1)");
+    check("print(xs[0..=1])", "print(xs.slice(0, 1 + 1))");
+    check("print(!1 in xs)", "print(!(1 in xs))");
+    check("print(n + 1)", "print(n! + 1)");
+    check("Destroy(e)", "e.destroy()");
+    check("e.queue_free()", "e.destroy()");
+    check_swap("message Act\nfn f(e: Entity) { e.send(§) }", "Act", "Act()");
+    check_swap("component A { }\nprefab P { A() }\nfn f() { § }", "P()", "spawn P");
+    check_swap("component A { § { } }", "on ready", "on start");
+    check_swap("component A { § { print(dt) } }", "fn _process(dt: float)", "on update(dt)");
+}
+
 #[test]
 fn missing_arms_are_filled_in() {
     let case = |arms: &str| format!("enum E {{ A, B(n: int) }}\nfn f(e: E) {{\n    match e {{{arms}}}\n}}");

@@ -49,7 +49,8 @@ impl Checker<'_> {
             let old = self.new_local(None, ty, place.span, Origin::Hidden);
             let left = self.read(old, place.span);
             let value = self.arithmetic(operator, left, Operand::Written(value), span);
-            ExprKind::Update(Box::new(place), old, self.coerce(value, ty))
+            let value = self.coerce_for(&place, value);
+            ExprKind::Update(Box::new(place), old, value)
         };
         assigned.into_iter().for_each(|local| self.note_assignment(local, span));
         self.add(kind, Type::UNIT, span)
@@ -106,7 +107,7 @@ impl Checker<'_> {
         let kind = match target {
             Target::Nowhere(_) => ExprKind::Block(vec![Statement::Expr(value)], None),
             Target::Place(place) => {
-                let value = self.coerce(value, place.ty());
+                let value = self.coerce_for(&place, value);
                 whole_variable(&place).into_iter().for_each(|local| self.note_assignment(local, span));
                 ExprKind::Assign(Box::new(place), value)
             }
@@ -253,7 +254,11 @@ impl Checker<'_> {
 
     fn fixed(&self, definition: Definition, span: Span) -> Refusal {
         let message = format!("{} is a `let`, so it cannot be changed", self.resolution.describe(definition));
-        let error = Diagnostic::new(Code::NotAssignable, span, message).with_help("declare it with `var`");
+        let error = Diagnostic::new(Code::NotAssignable, span, message);
+        let error = match self.written_variable(definition) {
+            Some(variable) => error.with_fix("declare it with `var`", variable.keyword, "var"),
+            None => error.with_help("declare it with `var`"),
+        };
         Some(Box::new(self.resolution.with_declaration(error, definition)))
     }
 }

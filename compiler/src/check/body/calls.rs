@@ -5,7 +5,7 @@ use super::inference::Inference;
 use super::members::Special;
 use super::names::{Meaning, Usage};
 use super::{Checker, Expect, Operand};
-use crate::diagnostics::{Code, Diagnostic};
+use crate::diagnostics::{Code, Diagnostic, Edit};
 use crate::hir::{
     Argument, Call, Callee, Definition, ExprId, ExprKind, FunctionId, Implementation, Instance, Program, Receiver,
     Type, TypeDefKind, TypeKind, TypeList,
@@ -51,6 +51,10 @@ impl Callable {
 impl Checker<'_> {
     pub(super) fn call(&mut self, callee: ast::ExprId, written: &ast::Arguments, expect: Expect, span: Span) -> ExprId {
         let arguments = Arguments::written(written, span);
+        if let Some(error) = self.foreign_call(callee, written, expect, span) {
+            self.report(error);
+            return self.abandon(&arguments);
+        }
         match self.meaning(callee, expect, Usage::Call) {
             Meaning::Function(callable) => self.call_named(callable, &arguments, expect),
             Meaning::Type(def, known) => self.construct(def, known, &arguments, expect),
@@ -239,9 +243,17 @@ impl Checker<'_> {
         }
         let error =
             Diagnostic::new(Code::NotCallable, span, format!("this is `{}`, which cannot be called", self.show(ty)));
-        if arguments.list.is_empty() {
-            return error.with_fix("remove the `( )`", Span { start: span.end, ..arguments.span }, "");
+        let brackets = Span { start: span.end, ..arguments.span };
+        match (ty, arguments.list.is_empty()) {
+            (Type::PREFAB, true) if !self.ast.has_commands => error.with_edits(
+                "make its entity with `spawn`",
+                [Edit::new(span.before(), "spawn "), Edit::new(brackets, "")],
+            ),
+            (Type::PREFAB, _) => {
+                error.with_help("make its entity with `spawn`, as in `spawn Goblin { Health(hp: 3) }`")
+            }
+            (_, true) => error.with_fix("remove the `( )`", brackets, ""),
+            (_, false) => error,
         }
-        error
     }
 }

@@ -94,7 +94,8 @@ impl Checker<'_> {
             _ => {
                 let message =
                     format!("`in` looks in a list, set, map, range or string, but this is `{}`", self.show(ty));
-                self.error(Code::InvalidOperands, self.span(collection), message);
+                let error = Diagnostic::new(Code::InvalidOperands, self.span(collection), message);
+                self.report(self.with_method_instead(error, ty, &["contains"]));
                 Type::ERROR
             }
         };

@@ -141,6 +141,9 @@ impl Checker<'_> {
 
     fn type_test(&mut self, subject: ast::ExprId, written: ast::TypeExprId, span: Span) -> Condition {
         let subject = self.tested_operand(subject, "is", span);
+        if let Some(error) = self.variant_test(subject, written) {
+            return Condition::plain(self.reject(error));
+        }
         let (subject, target) = (self.widened(subject), self.resolve_type(written));
         let anything = self.add_pattern(PatternKind::Any, target, span);
         let pattern = self.instance_pattern(self.ty(subject), anything, span);

@@ -166,9 +166,10 @@ impl Checker<'_> {
         let Some(Definition::Type(def)) = self.program.library_item("Range") else {
             return self.library_lacks("Range", span);
         };
+        let Some([start, end]) = self.range_ends(start, end, span) else { return self.invalid(span) };
         let values = [
-            self.check(start, Type::INT),
-            self.check(end, Type::INT),
+            start,
+            end,
             self.constant(Bool(is_inclusive), Type::BOOL, span),
             self.constant(Int(1), Type::INT, span),
             self.constant(Bool(false), Type::BOOL, span),

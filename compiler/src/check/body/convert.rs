@@ -203,8 +203,21 @@ impl Checker<'_> {
     /// The error for using an optional as if it were present.
     pub(super) fn unchecked_optional(&self, value: ExprId) -> Diagnostic {
         let message = format!("this is `{}`, so it may be `none`; check it before using it", self.show(self.ty(value)));
-        let error = Diagnostic::new(Code::UncheckedOptional, self.span(value), message)
-            .with_help("bind it with `if let`, give a fallback with `??`, or insist with `!`");
+        let error = Diagnostic::new(Code::UncheckedOptional, self.span(value), message);
+        let error = match self.body[value].kind {
+            // After anything else, a `!` would apply to only the last part.
+            ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Field(..)
+            | ExprKind::Element(..)
+            | ExprKind::Call(_)
+                if !self.ast.has_commands =>
+            {
+                let error = error.with_help("bind it with `if let`, or give a fallback with `??`");
+                error.with_fix("insist with `!`, which faults on `none`", self.span(value).after(), "!")
+            }
+            _ => error.with_help("bind it with `if let`, give a fallback with `??`, or insist with `!`"),
+        };
         match self.body[value].kind {
             ExprKind::Field(..) | ExprKind::Global(_) => {
                 error.with_note("a test does not narrow a field or a global, since other code may change it")

@@ -194,6 +194,7 @@ impl Checker<'_> {
     fn index(&mut self, receiver: ast::ExprId, index: ast::ExprId, span: Span) -> ExprId {
         let collection = self.postfix_operand(receiver);
         let error = match self.types.kind(self.ty(collection)) {
+            _ if let Some(error) = self.slicing(collection, index, span) => Some(error),
             TypeKind::List(item) => {
                 let index = self.check(index, Type::INT);
                 return self.add(ExprKind::Element(collection, index), item, span);
@@ -210,7 +211,7 @@ impl Checker<'_> {
                 Some(if let TypeKind::Tuple(_) = kind {
                     error.with_help("a tuple's items are `.0`, `.1` and so on")
                 } else {
-                    error
+                    self.with_method_instead(error, self.ty(collection), &["at", "get"])
                 })
             }
         };

@@ -31,6 +31,7 @@ const FOREIGN_MEMBERS: &[(&[&str], &str)] = &[
     (&["to_lower", "toLowerCase", "to_lowercase"], "lower"),
     (&["substring", "substr"], "slice"),
     (&["clone"], "copy"),
+    (&["queue_free", "free", "Destroy"], "destroy"),
     (&["GetComponent", "get_component"], "get"),
 ];
 
@@ -129,7 +130,8 @@ impl<'a> Checker<'a> {
             ("index", _) if self.program.named(ty).is_some_and(|def| self.is_plain_enum(def)) => Special::Index(value),
             ("add", _) if ty == Type::ENTITY => Special::Add(value),
             _ if self.types.inside_optional(ty).is_some() && !self.is_invalid(value) => {
-                let error = self.unchecked_optional(value).with_note("`?.` skips the rest when the value is `none`");
+                let skip = "write `?.`, which skips the rest when the value is `none`";
+                let error = self.unchecked_optional(value).with_fix(skip, self.span(value).after(), "?");
                 return Meaning::Value(self.reject(error));
             }
             _ => return self.unknown_member(ty, name, span),
@@ -213,6 +215,16 @@ impl<'a> Checker<'a> {
         visible.map(|(&name, _)| program.text(name)).chain(provided.iter().copied()).collect()
     }
 
+    /// Whether arguments follow the member `name`.
+    fn is_called(&self, name: ast::Name) -> bool {
+        self.ast.expressions.iter().any(|expr| match expr.kind {
+            ast::ExprKind::Call { callee: named, .. } | ast::ExprKind::Generic { base: named, .. } => {
+                self.ast[named].span.end == name.span.end
+            }
+            _ => false,
+        })
+    }
+
     fn unknown_member(&mut self, ty: Type, name: ast::Name, span: Span) -> Meaning {
         if self.typing.is_damaged(ty) {
             return self.no_meaning(span);
@@ -225,9 +237,9 @@ impl<'a> Checker<'a> {
             FOREIGN_MEMBERS.iter().find(|(theirs, ours)| theirs.contains(&written) && known.contains(ours))
         {
             error.message = format!("{}; Gambol calls it `{ours}()`", error.message);
-            return Meaning::Value(
-                self.reject(error.with_help("members of built-in types are methods, so they need `( )`")),
-            );
+            let meant = if self.is_called(name) { (*ours).to_owned() } else { format!("{ours}()") };
+            let error = self.resolution.suggest(error, written, []);
+            return Meaning::Value(self.reject(error.with_fix(format!("write `{meant}`"), name.span, meant)));
         }
         error = match self.types.kind(ty) {
             TypeKind::Generic(generic) => {

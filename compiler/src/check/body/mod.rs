@@ -15,6 +15,7 @@ mod cursor;
 mod echo;
 mod expressions;
 mod flow;
+mod habits;
 mod inference;
 mod lambdas;
 mod literals;
@@ -28,6 +29,7 @@ mod slips;
 mod spawn;
 mod statements;
 mod tasks;
+mod whole_numbers;
 mod words;
 mod world;
 

@@ -81,19 +81,43 @@ impl Checker<'_> {
             ),
         };
         let message = format!("{} is not a value", self.resolution.describe(found));
-        self.reject(Diagnostic::new(Code::WrongKindOfName, span, message).with_help(help))
+        let error = Diagnostic::new(Code::WrongKindOfName, span, message);
+        self.reject(match found {
+            Definition::Type(def) if self.is_built_from_nothing(def) => error.with_fix(help, span.after(), "()"),
+            _ => error.with_help(help),
+        })
     }
 
-    /// Whether nothing in scope has this name, so that it can only be a variant of an expected enum.
+    fn is_built_from_nothing(&self, def: TypeDefId) -> bool {
+        let (program, declared) = (self.program, &self.program[def]);
+        matches!(declared.kind, TypeDefKind::Struct | TypeDefKind::Message | TypeDefKind::Class)
+            && program.named(declared.ty).is_some()
+            && !(declared.is_abstract || declared.is_extern)
+            && program.all_fields(def).into_iter().all(|field| program.default_of(def, field).is_some())
+    }
+
+    /// Whether no value in scope has this name, so that it can only be a variant of an expected enum.
     pub(super) fn is_unknown(&self, name: Symbol) -> bool {
-        !self.is_near(name) && matches!(self.resolution.lookup(self.scope, name), Lookup::Missing)
+        !self.is_near(name)
+            && match self.resolution.lookup(self.scope, name) {
+                Lookup::Found(Definition::Module(module)) => self.resolution.task_of_cues(module).is_none(),
+                found => matches!(found, Lookup::Missing),
+            }
+    }
+
+    /// Whether this name stands for nothing at all, not even for a variant.
+    pub(super) fn is_undeclared(&self, name: ast::Name, expect: Expect) -> bool {
+        !self.is_near(name.symbol)
+            && matches!(self.resolution.lookup(self.scope, name.symbol), Lookup::Missing)
+            && self.expected_variant(name, expect).is_none()
+            && self.enum_with_variant(name.symbol).is_none()
     }
 
     pub(super) fn is_unknown_or_generic(&self, name: Symbol) -> bool {
         !self.is_near(name)
             && match self.resolution.lookup(self.scope, name) {
                 Lookup::Found(Definition::Function(function)) => !self.program[function].generics.is_empty(),
-                found => matches!(found, Lookup::Missing | Lookup::Found(Definition::Type(_))),
+                found => matches!(found, Lookup::Missing | Lookup::Found(Definition::Type(_) | Definition::Module(_))),
             }
     }
 
@@ -357,10 +381,10 @@ impl Checker<'_> {
 
     fn unknown(&mut self, name: ast::Name, expect: Expect) -> Meaning {
         let (program, written) = (self.program, self.text(name.symbol));
-        let may_be_variant = expect.ty() == Some(Type::ERROR) && self.enum_with_variant(name.symbol).is_some();
-        if may_be_variant
-            || self.state.into_iter().chain(self.host).any(|def| self.resolution.damaged_types.contains(&def))
-        {
+        // After a mistake nothing is known of the place, which might have taken a variant or a state.
+        let may_fit = expect.ty() == Some(Type::ERROR)
+            && (self.enum_with_variant(name.symbol).is_some() || self.is_some_state(name.symbol));
+        if may_fit || self.state.into_iter().chain(self.host).any(|def| self.resolution.damaged_types.contains(&def)) {
             return self.no_meaning(name.span);
         }
         let error = if let Some(def) =
@@ -382,6 +406,11 @@ impl Checker<'_> {
             )
         };
         Meaning::Value(self.reject(error))
+    }
+
+    fn is_some_state(&self, name: Symbol) -> bool {
+        let mut candidates = self.program.type_defs.iter().take_while(|_| self.resolution.can_suggest());
+        candidates.any(|(_, def)| def.kind == TypeDefKind::State && def.header.name == name)
     }
 
     fn enum_with_variant(&self, name: Symbol) -> Option<TypeDefId> {

@@ -1,7 +1,7 @@
-//! Code that is well typed but is probably not what was meant, and habits that only the checker can recognise.
+//! Code that is well typed but is probably not what was meant.
 
-use super::{Checker, Expect};
-use crate::diagnostics::{Code, Diagnostic, Edit};
+use super::Checker;
+use crate::diagnostics::{Code, Diagnostic};
 use crate::hir::{Arm, Callee, ClosureKind, ExprId, ExprKind, PatternId, PatternKind, Type, TypeKind, Value};
 use crate::source::Span;
 use crate::stack::with_room;
@@ -59,23 +59,6 @@ impl Checker<'_> {
         {
             let warning = Diagnostic::new(Code::Suspicious, span, "Gambol has no `--`, so this only negates twice");
             self.report(warning.with_help("to count down, write `-= 1` as a statement of its own"));
-        }
-    }
-
-    /// Checks the left side of `in` or `is`, which is `word`. In `x !in xs` the `!` would apply to `x` alone.
-    pub(super) fn tested_operand(&mut self, written: ast::ExprId, word: &str, whole: Span) -> ExprId {
-        let span = self.ast[written].span;
-        match self.ast[written].kind {
-            Syntax::Unwrap(operand) if self.ast[operand].span.end + 1 < span.end => {
-                let mark = Span { start: span.end - 1, ..span };
-                let edits = [Edit::new(whole.before(), "!("), Edit::new(mark, ""), Edit::new(whole.after(), ")")];
-                let message = format!("Gambol has no `!{word}`: write `!(a {word} b)`");
-                self.report(
-                    Diagnostic::new(Code::ForeignSyntax, mark, message).with_edits("negate the whole test", edits),
-                );
-                self.infer(operand, Expect::Any)
-            }
-            _ => self.infer(written, Expect::Any),
         }
     }
 

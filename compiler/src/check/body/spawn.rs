@@ -134,6 +134,7 @@ impl Checker<'_> {
                 {
                     continue;
                 }
+                FieldKind::Plain if self.types.has_error(ty) => continue,
                 FieldKind::Plain => format!("`{owner}` needs a value for `{written}`"),
                 FieldKind::Sibling => {
                     let serves = |(other, &sibling): (usize, &TypeDefId)| {

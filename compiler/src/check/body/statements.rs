@@ -186,7 +186,10 @@ impl Checker<'_> {
             _ => {
                 let message = format!("`for` walks a range, list, set, map or string, but this is `{}`", self.show(ty));
                 let error = Diagnostic::new(Code::InvalidOperands, self.span(value), message);
-                if ty == Type::INT { error.with_fix("count from 0", self.span(value).before(), "0..") } else { error }
+                match ty {
+                    Type::INT => error.with_fix("count from 0", self.span(value).before(), "0.."),
+                    _ => self.with_method_instead(error, ty, &["cells", "to_list"]),
+                }
             }
         };
         (Sequence::List(self.reject(error)), Type::ERROR)

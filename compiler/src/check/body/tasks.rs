@@ -3,9 +3,12 @@
 use super::locals::{Frame, FrameKind, Results};
 use super::{Checker, Expect};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{BodyOwner, Call, Callee, ClosureId, ClosureKind, Event, ExprId, ExprKind, Owner, Statement, Type};
+use crate::hir::{
+    BodyOwner, Call, Callee, ClosureId, ClosureKind, Definition, Event, ExprId, ExprKind, Owner, Receiver, Statement,
+    Type,
+};
 use crate::source::Span;
-use crate::syntax::ast::{self, ExprKind as Syntax, StatementKind};
+use crate::syntax::ast::{self, DeclarationKind, ExprKind as Syntax, StatementKind};
 
 impl Checker<'_> {
     /// Records that `what`, at `span`, waits. If nothing may wait there, that is reported.
@@ -45,7 +48,21 @@ impl Checker<'_> {
             (FrameKind::Body, _) => ("an initial value".to_owned(), None),
         };
         let message = format!("{what} waits, and {place} cannot; start it in the background with `bg`");
-        remedy.into_iter().fold(Diagnostic::new(Code::CannotWait, span, message), Diagnostic::with_help)
+        let error = Diagnostic::new(Code::CannotWait, span, message);
+        match (remedy, self.keyword_of_plain_function()) {
+            (Some(remedy), Some(keyword)) => error.with_fix(remedy, keyword, "task"),
+            _ => remedy.into_iter().fold(error, Diagnostic::with_help),
+        }
+    }
+
+    /// The `fn` of the function whose own code this is, if `task` could take its place.
+    fn keyword_of_plain_function(&self) -> Option<Span> {
+        let (BodyOwner::Function(id), [_]) = (self.owner, &self.frames[..]) else { return None };
+        let DeclarationKind::Function(written) = &self.resolution.written(Definition::Function(id))?.kind else {
+            return None;
+        };
+        let function = &self.program[id];
+        (function.overrides.is_none() && function.receiver != Receiver::Mutable).then_some(written.keyword)
     }
 
     /// `bg call()` or `bg { }`.

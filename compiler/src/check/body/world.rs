@@ -69,6 +69,7 @@ impl Checker<'_> {
             program.default_of(def, field).is_none()
                 && program[field].kind == FieldKind::Plain
                 && !program[def].is_extern
+                && !self.types.has_error(self.analysis.field_type(field))
                 && !values.iter().any(|given| given.field == field)
         };
         let missing: Vec<_> = program.all_fields(def).into_iter().filter(is_missing).collect();

@@ -21,8 +21,11 @@ pub fn render(report: &Report, colour: bool) -> String {
         let tint = colour.then_some(if severity == Severity::Error { Color::Red } else { Color::Yellow });
         let heading = format!("{severity}[{}]", diagnostic.code).fg(tint);
         let _ = writeln!(text, "{heading}: {}", on_one_line(&diagnostic.message));
+        let file = &report.sources[diagnostic.span.file];
         match excerpt(diagnostic, tint, &mut quotes) {
             Some(excerpt) => text.extend(excerpt.lines().skip(1).flat_map(|line| [line.trim_end(), "\n"])),
+            // A problem with a whole file or folder comes without its text, and has no line to name.
+            None if file.text().is_empty() => text.extend(["  at ", file.path(), "\n"]),
             None => text.extend(["  at ", &report.place(diagnostic.span), "\n"]),
         }
         let notes = diagnostic.notes.iter().map(|note| ("note", note));

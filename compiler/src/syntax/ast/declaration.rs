@@ -125,6 +125,13 @@ pub struct Import {
     pub names: Option<Vec<Name>>,
 }
 
+impl Import {
+    /// The name that it gives the module, unless it only lists names.
+    pub fn module_name(&self) -> Option<Name> {
+        self.alias.or(self.names.is_none().then(|| self.path.last()))
+    }
+}
+
 /// `const`, `let`, `var` or `require`, then `name: Type = value`.
 #[derive(Clone, Debug)]
 pub struct Variable {

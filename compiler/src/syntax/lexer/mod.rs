@@ -106,6 +106,7 @@ impl<'a> Lexer<'a> {
             }
             '/' if rest.starts_with("//") => self.line_comment(),
             '/' if rest.starts_with("/*") => self.block_comment(),
+            '#' if self.foreign_length() => {}
             '#' => self.foreign_comment("#"),
             '-' if self.at_line_start && rest.starts_with("-- ") => self.foreign_comment("--"),
             '"' => self.string(),
@@ -153,6 +154,32 @@ impl<'a> Lexer<'a> {
                 .with_help("end it with `*/`; comments nest, so each `/*` inside needs its own"),
         );
         self.push(Kind::Error, length);
+    }
+
+    /// Takes Lua's `#xs`, if the `#` stands where an operand is due and so starts no comment.
+    fn foreign_length(&mut self) -> bool {
+        let rest = &self.rest()[1..];
+        let word = &rest[..rest.find(|next| !continues_word(next) && next != '.').unwrap_or(rest.len())];
+        let name = word.split("..").next().unwrap_or(word);
+        let is_colour = matches!(name.len(), 6 | 8) && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let may_end_line = |kind: Kind| {
+            kind.only_starts_operand() || kind.is_closer() || matches!(kind, Kind::OpenBrace | Kind::Semicolon)
+        };
+        if self.at_line_start
+            || self.previous_kind().is_none_or(may_end_line)
+            || !name.starts_with(starts_word)
+            || is_colour
+        {
+            return false;
+        }
+        let span = self.span(1 + name.len());
+        let error = Diagnostic::new(Code::ForeignSyntax, span, "a length is written `xs.len()`, not `#xs`");
+        self.diagnostics.push(match rest[name.len()..].starts_with(['(', '[']) {
+            true => error,
+            false => error.with_fix(format!("write `{name}.len()`"), span, format!("{name}.len()")),
+        });
+        self.push(Kind::Error, 1 + name.len());
+        true
     }
 
     fn foreign_comment(&mut self, marker: &str) {

@@ -77,6 +77,7 @@ fn kind_of_declaration<'a>(grammar: &Grammar<'a>, kind: Rule<'a, Body>) -> Rule<
         (Kind::Name, "message") => message,
         (Kind::Name, "prefab") => prefab,
         (Kind::Name, "type") => alias,
+        (Kind::Name, "signal") => other,
         (Kind::Name, _) if habits::is_function_word(ahead) => foreign_function,
         (Kind::Name, _) if habits::is_declaration_with_type_first(ahead) => type_first,
         _ => other,
@@ -98,6 +99,7 @@ fn no_declaration<'a>() -> Rule<'a, DeclarationKind> {
         match (found.kind(), found.next().continuing()) {
             (Kind::Error, _) => builder.is_lost = true,
             (Kind::Stray, _) => builder.stray(found),
+            (Kind::Name, Kind::Name) if found.is("signal") => builder.lose_way(habits::signal(found.span())),
             (Kind::Name, Kind::Colon) => builder.lose_way(
                 Diagnostic::new(Code::UnexpectedToken, found.span(), "a field or global starts with `let` or `var`")
                     .with_fix("write `var` in front", found.span().before(), "var "),

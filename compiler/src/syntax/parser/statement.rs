@@ -169,7 +169,7 @@ pub fn blocks<'a>(statement: Rule<'a, StatementId>) -> (Rule<'a, BlockId>, Rule<
         written.or(missing("`{`").build(|builder, (), span| builder.block_of(StatementKind::Error, span))).boxed();
     let (braced, unbraced) = (block.clone(), unbraced(statement));
     let body = switch! { |ahead| match ahead.kind();
-        kind if kind.starts_expression() => unbraced,
+        kind if kind.starts_expression() && !habits::is_not_in(ahead) => unbraced,
         _ => braced,
     };
     (block, body)

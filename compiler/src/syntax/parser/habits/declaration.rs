@@ -46,6 +46,12 @@ pub fn modifier(word: Ahead<'_>) -> Option<Diagnostic> {
     })
 }
 
+/// The error for GDScript's `signal`, which is at `word`.
+pub fn signal(word: Span) -> Diagnostic {
+    habit(word, "an event is declared with `message`, at the top level of a file, not with `signal`")
+        .with_help("declare `message Died`, send it with `entity.send(Died())`, and handle it with `on Died`")
+}
+
 /// `extends` or `implements`.
 pub fn inheritance_word<'a>() -> Rule<'a, Span> {
     let word = token_where(|ahead| {

@@ -13,7 +13,7 @@ use super::lookahead::Ahead;
 use crate::diagnostics::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast::{BinaryOperator, StatementKind};
-use crate::syntax::token::Kind;
+use crate::syntax::token::{DOTS, Kind};
 
 fn habit(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::ForeignSyntax, span, message)
@@ -33,6 +33,11 @@ pub fn instead_of<'a>(theirs: Kind, ours: &'static str, what: &'static str) -> R
     })
 }
 
+/// Whether `word` starts a `not in`.
+pub fn is_not_in(word: Ahead<'_>) -> bool {
+    word.is("not") && word.next().kind() == Kind::In
+}
+
 /// What may have been meant by a token that the grammar did not expect.
 pub fn hint(found: Ahead<'_>) -> Option<&'static str> {
     let previous = found.previous().kind();
@@ -50,7 +55,15 @@ pub fn hint(found: Ahead<'_>) -> Option<&'static str> {
         Kind::OpenBrace if !previous.ends_operand() => {
             "a list is `[1, 2]`, a map is `[\"a\": 1]`, and a block with a value is `do { .. }`"
         }
-        Kind::Name if found.is("not") && found.next().kind() == Kind::In => "the opposite of `x in xs` is `!(x in xs)`",
+        Kind::Name if is_not_in(found) => "the opposite of `x in xs` is `!(x in xs)`",
+        Kind::Name if matches!(previous, Kind::Break | Kind::Continue) => {
+            "loops have no labels; to leave several at once, put them in a function and `return`"
+        }
+        DOTS if found.next().kind() == Kind::CloseParen && matches!(previous, Kind::OpenParen | Kind::Comma) => {
+            "a pattern has a `_` for each field that it ignores, as in `Weapon(_, _)`"
+        }
+        DOTS if previous == Kind::OpenBracket => "a part is taken with `xs.slice(0, to)`",
+        Kind::CloseBracket if previous == DOTS => "the rest is taken with `xs.slice(from)`",
         Kind::Question => "an optional is opened with `?.`, `??` or `!`",
         Kind::Else if found.next().kind() == Kind::FatArrow => "the arm for every other value is `_ =>`",
         Kind::Else => "an `else` follows the `}` of an `if`, with no `;` between",
