@@ -61,7 +61,7 @@ pub struct Run {
     /// A `.gam` file, a package folder or a `.gamb` bundle [default: the package around the current folder]
     pub path: Option<PathBuf>,
     /// Take this many steps [default: until `main` has ended]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
     pub frames: Option<u64>,
     /// Spawn the entities of this scene before `main` runs
     #[arg(long, value_name = "FILE.json")]
@@ -92,7 +92,7 @@ pub struct Play {
     /// A `.gam` file, a package folder or a `.gamb` bundle [default: the package around the current folder]
     pub path: Option<PathBuf>,
     /// End after this many steps [default: when the window is closed]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
     pub frames: Option<u64>,
     /// Write a picture of the last frame
     #[arg(long, value_name = "FILE.png", requires = "frames", value_parser = picture_path)]
@@ -173,10 +173,13 @@ pub struct Build {
 pub struct Test {
     /// A `.gam` file or a package folder [default: the package around the current folder]
     pub path: Option<PathBuf>,
-    /// Run only the tests whose names hold this text
+    /// Run only the tests whose names hold this text; it may stand without a PATH
     pub filter: Option<String>,
+    /// Show what every test prints [default: only those that fail]
+    #[arg(long)]
+    pub show_output: bool,
     /// Fail a test that is still waiting after this many steps; the default is a day at 60 a second
-    #[arg(long, value_name = "N", default_value_t = 24 * 60 * 60 * 60)]
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true, default_value_t = 24 * 60 * 60 * 60)]
     pub max_frames: u64,
     #[command(flatten)]
     pub world: WorldFlags,
@@ -238,13 +241,13 @@ pub struct WorldFlags {
     #[arg(long, value_name = "SECONDS", value_parser = seconds, default_value = "1/60", hide_default_value = true, allow_negative_numbers = true)]
     pub dt: f64,
     /// Where the random numbers start
-    #[arg(long, value_name = "N", default_value_t = 0)]
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true, default_value_t = 0)]
     seed: u64,
     /// How much work one hook, handler or turn of a task may do, which stops an endless loop [default: no limit]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count, allow_negative_numbers = true)]
     fuel: Option<u64>,
     /// The limit of the heap, such as `64M` [default: 4G]
-    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    #[arg(long, value_name = "SIZE", value_parser = bytes, allow_hyphen_values = true)]
     max_memory: Option<usize>,
 }
 
@@ -288,6 +291,10 @@ pub enum FormatName {
     Short,
     /// One JSON array
     Json,
+}
+
+fn count(text: &str) -> Result<u64, &'static str> {
+    text.parse().map_err(|_| "expected a whole number that is not negative, and fits in 64 bits")
 }
 
 /// A decimal or a fraction.

@@ -46,7 +46,7 @@ Examples:
 
 pub const TEST: &str = r#"Examples:
   gambol test           # every test of the package around the current folder
-  gambol test . boss    # those with "boss" in their name or module
+  gambol test boss      # those with "boss" in their name or module
 
 A test stands in any source file, and may wait. It passes unless something faults:
   test "time passes" { wait(2); assert_eq(time(), 2) }"#;

@@ -83,6 +83,12 @@ pub fn sources_under(root: &Path, mut excluded: HashSet<PathBuf>) -> Result<Vec<
     Ok(sources)
 }
 
+/// The modules of the `.cues` files that stand directly in `folder`.
+pub fn cues_in(folder: &Path) -> Vec<String> {
+    let is_cues = |name: &&PathBuf| name.extension().is_some_and(|extension| extension == CUES_EXTENSION);
+    listing(folder).unwrap_or_default().iter().filter(is_cues).map(|name| module_name(name)).collect()
+}
+
 /// The file of `module` under `root`, or else the modules that stand where it would, whatever the letter case.
 pub fn search(root: &Path, module: &str) -> Result<PathBuf, Vec<String>> {
     let mut relative = PathBuf::new();

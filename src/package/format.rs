@@ -18,13 +18,13 @@ pub struct Reformatted {
 }
 
 impl Package {
-    /// Formats the package's own files, or the one file that it was opened from, without writing anything.
+    /// Formats the package's own files, or the one file or subfolder that it was opened from, without writing anything.
     ///
     /// There is an entry for each file that would change, and a report for each that cannot be read or parsed.
     pub fn format(&self) -> Vec<Result<Reformatted, Report>> {
         let files = self.files.iter().filter(|(module, file)| match self.follows_entry {
             true => self.entry.as_ref() == Some(module),
-            false => file.owner == Owner::Package,
+            false => file.owner == Owner::Package && self.covers(module),
         });
         let files = files.filter(|(_, file)| cues_name(&shown(&file.path)).is_none());
         files.filter_map(|(_, file)| format(file).transpose()).collect()

@@ -36,6 +36,8 @@ pub struct Package {
     entry: Option<String>,
     /// Whether the program is only the entry and what that imports, and not every file of the package.
     follows_entry: bool,
+    /// The start of the names of the modules in the subfolder that it was opened from, such as `ai.`; or else empty.
+    subfolder: String,
     /// The folder of a script that has no manifest. It could be a whole home folder, so it is searched, never listed.
     loose_folder: Option<PathBuf>,
     /// Each dependency, direct or not, with the names of its own.
@@ -77,7 +79,8 @@ pub struct Compiled {
 impl Package {
     /// Opens a `.gam` file with what it imports, or a folder with every `.gam` file under it.
     ///
-    /// The root of a file is its own folder, unless a `gambol.toml` stands above it.
+    /// The root of a file is its own folder, unless a `gambol.toml` stands above it. A folder under one stands
+    /// for that whole package, unless it has a `gambol.toml` or a `main.gam` of its own.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Report> {
         open::path(path.as_ref())
     }
@@ -101,6 +104,11 @@ impl Package {
     /// Whether there is a file in which to look for `main`. A package without one is a library.
     pub fn has_entry(&self) -> bool {
         self.entry.is_some()
+    }
+
+    /// Whether `module` is among those that were asked for. All are, unless the package was opened from a subfolder.
+    pub fn covers(&self, module: &str) -> bool {
+        module.starts_with(&self.subfolder)
     }
 
     /// The folder that the paths of its modules start from, where a game would look for its assets. A package of files
@@ -188,7 +196,8 @@ impl Modules for Package {
     fn known(&self, missing: &[String]) -> Vec<String> {
         let searches =
             self.loose_folder.iter().flat_map(|root| missing.iter().map(|module| folder::search(root, module)));
-        searches.filter_map(Result::err).flatten().chain(self.files.keys().cloned()).collect()
+        let cues = self.loose_folder.iter().flat_map(|root| folder::cues_in(root));
+        searches.filter_map(Result::err).flatten().chain(cues).chain(self.files.keys().cloned()).collect()
     }
 }
 

@@ -9,7 +9,8 @@ use gambol_compiler::syntax::CUES_EXTENSION;
 
 use super::manifest::{self, Place};
 use super::store::Store;
-use super::{File, Owner, Package, folder, report_on_path, shown};
+use super::{ENTRY_MODULE, File, Owner, Package, folder, report_on_path, shown};
+use crate::Bundle;
 use crate::files::reason;
 
 /// How long a chain of dependencies may be.
@@ -20,13 +21,20 @@ pub fn path(path: &Path) -> Result<Package, Report> {
     let parent = path.parent().unwrap_or(Path::new(""));
     let mut opener = Opener::default();
     match folder::or_current(&path).metadata() {
-        Ok(metadata) if metadata.is_dir() => opener.whole_folder(&path),
+        Ok(metadata) if metadata.is_dir() => match package_around(&path) {
+            Some(around) => opener = around,
+            None => opener.whole_folder(&path),
+        },
         Ok(_) if path.ends_with(manifest::FILE_NAME) => opener.whole_folder(parent),
         // Cues import nothing, and can call whatever their package has.
         Ok(_) if path.extension().is_some_and(|extension| extension == CUES_EXTENSION) => {
             opener.whole_folder(&root_above(parent).unwrap_or_else(|| parent.to_owned()));
         }
         Ok(_) if folder::is_source(&path) => opener.single_file(&path, parent),
+        Ok(_) if path.extension().is_some_and(|extension| extension == Bundle::EXTENSION) => {
+            opener
+                .refuse(&path, "this is a compiled bundle, and source is needed: a `.gam` file or a folder".to_owned());
+        }
         Ok(_) => opener.refuse(&path, "this is neither a `.gam` file nor a package folder".to_owned()),
         Err(error) => opener
             .refuse(&path, format!("cannot read `{}`: {}{}", shown(&path), reason(&error), suggestion(&path, parent))),
@@ -38,6 +46,22 @@ pub fn folder_in(store: Store<'_>, root: &Path) -> Result<Package, Report> {
     let mut opener = Opener { store, ..Opener::default() };
     opener.whole_folder(root);
     opener.finish()
+}
+
+/// The package of which the files in `subfolder` are a part, unless they make one of their own.
+fn package_around(subfolder: &Path) -> Option<Opener<'static>> {
+    let root = root_above(subfolder).filter(|_| folder::search(subfolder, ENTRY_MODULE).is_err())?;
+    let canonical = |path: &Path| folder::or_current(path).canonicalize().ok();
+    let relative = canonical(subfolder)?.strip_prefix(canonical(&root)?).ok()?.to_owned();
+    relative.file_name()?;
+    let mut opener = Opener::default();
+    opener.whole_folder(&root);
+    // The files of a hidden folder, of the host and of a dependency are not the package's own.
+    let mut own = opener.package.files.values().filter(|file| file.owner == Owner::Package);
+    own.find(|file| file.path.starts_with(root.join(&relative)))?;
+    let inside = folder::module_name(&relative.join(ENTRY_MODULE));
+    inside.strip_suffix(ENTRY_MODULE)?.clone_into(&mut opener.package.subfolder);
+    Some(opener)
 }
 
 /// Asks whether the source file whose name is closest to that of `missing` was meant.

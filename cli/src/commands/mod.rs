@@ -1,5 +1,6 @@
 //! The commands. Each reports its own trouble, and gives the status to end with unless all went well.
 
+mod backlog;
 mod explain;
 mod format;
 mod new;

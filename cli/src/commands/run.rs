@@ -10,6 +10,7 @@ use gambol::{
 };
 use gambol_play::{Stage, Transcript};
 
+use super::backlog::Backlog;
 use super::refuse;
 use crate::arguments::Run;
 use crate::source::{Source, Version};
@@ -68,11 +69,13 @@ pub struct Terminal {
     outlives_reader: bool,
     /// What a window shows of the same.
     echo: Option<Transcript>,
+    /// Where prints wait until something faults, if they are of interest only then.
+    backlog: Option<Backlog>,
 }
 
 impl Terminal {
-    pub fn for_tests() -> Self {
-        Self { outlives_reader: true, ..Self::default() }
+    pub fn for_test(shows_output: bool) -> Self {
+        Self { outlives_reader: true, backlog: (!shows_output).then(Backlog::default), ..Self::default() }
     }
 
     pub fn for_window(transcript: Transcript) -> Self {
@@ -115,6 +118,9 @@ impl Terminal {
 
 impl Output for Terminal {
     fn print(&mut self, line: &str) {
+        if let Some(backlog) = self.backlog.as_ref().filter(|_| self.status() == Status::Success) {
+            return backlog.keep(line);
+        }
         self.echo.iter_mut().for_each(|echo| echo.print(line));
         if !console::print(&[line, "\n"]) && !self.outlives_reader {
             self.status().exit();
@@ -123,6 +129,7 @@ impl Output for Terminal {
 
     fn fault(&mut self, fault: Fault) {
         self.has_faulted.store(true, Ordering::Relaxed);
+        self.backlog.iter().for_each(Backlog::show);
         console::tell(&format!("{fault}\n"));
         if let Some(echo) = &mut self.echo {
             echo.fault(fault);

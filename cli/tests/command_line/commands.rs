@@ -69,7 +69,8 @@ test "waits for ever" { wait_until(|| false) }
 
 #[test]
 fn each_test_gets_a_fresh_world() {
-    let outcome = Project::with_main(TESTS).gambol("test . counts").ends(0, &["counts once", "2 passed, 0 failed"]);
+    let outcome =
+        Project::with_main(TESTS).gambol("test . counts --show-output").ends(0, &["counts once", "2 passed, 0 failed"]);
     assert_eq!(outcome.out, "1\n");
 }
 
@@ -77,6 +78,51 @@ fn each_test_gets_a_fresh_world() {
 fn any_fault_or_endless_wait_fails_a_test_and_the_rest_still_run() {
     let words = ["main.gam:5:", "fault: late", "still waiting", "2 passed, 3 failed"];
     Project::with_main(TESTS).gambol("test --max-frames 100").ends(1, &words);
+}
+
+#[test]
+fn only_a_test_that_fails_shows_what_it_printed() {
+    let tests = r#"test "a" { print("calm") }; test "b" { for i in 0..1002 { print(i) }; fault("late") }"#;
+    let outcome = Project::with_main(tests).gambol("test").ends(1, &["2 earlier lines", "1 passed, 1 failed"]);
+    assert!(outcome.out.starts_with("2\n3\n") && outcome.out.ends_with("\n1001\n"), "{outcome:?}");
+}
+
+#[test]
+fn a_filter_needs_no_path_and_has_to_match() {
+    let project = Project::with_main(TESTS);
+    project.gambol("test counts").ends(0, &["2 passed, 0 failed, 3 filtered out"]);
+    project.gambol("test cuonts").ends(1, &["no test has `cuonts`", "no file or folder"]);
+    project.gambol("test . cuonts").ends(1, &["no test has `cuonts`"]);
+    project.gambol("test mian.gam").ends(1, &["did you mean `main.gam`?", "  at mian.gam\n"]);
+}
+
+#[test]
+fn a_subfolder_is_part_of_the_package_around_it() {
+    let project = Project::with_main("test \"outer\"   { fault(\"no\") }")
+        .with("gambol.toml", "")
+        .with("cave/size.gam", "const WIDTH = 3\n")
+        .with("cave/sight.gam", "import cave.size\n\ntest \"inner\" { assert_eq(size.WIDTH, 3) }\n")
+        .with("demo/main.gam", "fn main() { print(7) }");
+    project.gambol("test cave").ends(0, &["cave.sight: inner", "1 passed, 0 failed"]);
+    project.gambol("check cave").prints("");
+    project.gambol("fmt --check cave").ends(0, &[]);
+    project.gambol("run demo").prints("7\n");
+}
+
+#[test]
+fn a_file_that_is_run_alone_is_told_to_import_its_cues() {
+    let project = Project::with_main("task main() { intro() }").with("intro.cues", "print hello");
+    project.gambol("run main.gam").ends(1, &["add `import intro`"]);
+    project.with("gambol.toml", "").gambol("run main.gam").ends(1, &["add `import intro`"]);
+}
+
+#[test]
+fn a_bundle_or_a_negative_count_is_refused_for_what_it_is() {
+    let project = Project::with_main("").with("game.gamb", "");
+    project.gambol("console game.gamb").ends(1, &["source is needed", "  at game.gamb\n"]);
+    for flag in ["run --seed", "run --frames", "run --fuel", "test --max-frames"] {
+        project.gambol(&format!("{flag} -1")).ends(2, &["not negative"]);
+    }
 }
 
 #[test]
