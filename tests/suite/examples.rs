@@ -56,3 +56,14 @@ fn the_heists_own_tests_pass() {
         play(&programs, Headless::default(), |world| world.start_test(index));
     }
 }
+
+#[test]
+fn the_roguelikes_bot_wins_and_its_own_tests_pass() {
+    let programs = programs("roguelike");
+    let story = play(&programs, Headless::default(), World::start_main);
+    assert!(story.ends_with("Far above, smoke rises from one chimney, and then from all of them.\n"), "{story}");
+    assert_ne!(programs[0].tests().len(), 0);
+    for index in 0..programs[0].tests().len() {
+        play(&programs, Headless::default(), |world| world.start_test(index));
+    }
+}
