@@ -11,10 +11,14 @@ use crate::format::scripts_under;
 
 /// Asking at every position takes minutes, so unless `GAMBOL_EVERY_POSITION` is set, as it is in CI, a sample is taken.
 const SAMPLE_STRIDE: usize = 23;
+/// This example alone would take longer than all other tests together, so it is only ever sampled, and more thinly.
+const LARGE_EXAMPLE: &str = "roguelike";
+const LARGE_STRIDE: usize = 67;
 
-/// The files of each example that needs no host but its own, by their paths in it.
-fn examples() -> Vec<Vec<(String, String)>> {
-    let scripts = scripts_under("examples");
+/// The files of each folder of the large example, or of the others that need no host but their own, by their names.
+fn examples(large: bool) -> Vec<Vec<(String, String)>> {
+    let mut scripts = scripts_under("examples");
+    scripts.retain(|path| path.iter().any(|part| part == LARGE_EXAMPLE) == large);
     let packages = scripts.chunk_by(|a, b| a.parent() == b.parent());
     let read = |path: &std::path::PathBuf| {
         (path.file_name().unwrap().to_str().unwrap().into(), fs::read_to_string(path).unwrap())
@@ -42,11 +46,12 @@ fn rendered(mut report: Report) -> String {
     if report.diagnostics.is_empty() { String::new() } else { report.render(Format::Json) }
 }
 
-/// Asks at every position of every example, and tells how many got items and how many a hover.
+/// Asks all over the examples, and tells how many got items and how many a hover.
 fn ask_everywhere(text_for: fn(&str, usize) -> &str) -> (usize, usize) {
     let (mut completed, mut hovered) = (0, 0);
     let stride = if std::env::var_os("GAMBOL_EVERY_POSITION").is_some() { 1 } else { SAMPLE_STRIDE };
-    for files in examples() {
+    let large = examples(true).into_iter().map(|files| (files, LARGE_STRIDE));
+    for (files, stride) in examples(false).into_iter().map(|files| (files, stride)).chain(large) {
         let mut workspace = open(&files).workspace;
         for (path, text) in &files {
             // Taking turns would have each question undo the analysis for the one before.
@@ -81,7 +86,8 @@ fn so_can_every_position_at_which_they_are_cut_off() {
 
 #[test]
 fn after_any_edit_the_diagnostics_are_those_of_a_fresh_check() {
-    let mut files = examples().into_iter().find(|files| files.iter().any(|(path, _)| path == "guards.gam")).unwrap();
+    let mut files =
+        examples(false).into_iter().find(|files| files.iter().any(|(path, _)| path == "guards.gam")).unwrap();
     let mut fixture = open(&files);
     for index in 0..files.len() {
         let (path, whole) = files[index].clone();
