@@ -227,8 +227,9 @@ impl Machine {
         let Reception { handler, state_word } = message.receptions.of(component.class());
         // SAFETY: the linker found the word of this optional object.
         let record = state_word.and_then(|word| unsafe { component.object().reference(word.get() as usize) });
-        let of_state = record
-            .and_then(|record| Some((message.receptions.of(record.class()).handler?, Owner::State(component, record))));
+        let of_state = record.and_then(|record| {
+            Some((message.receptions.of(component.class_of_state(record)).handler?, Owner::State(component, record)))
+        });
         let Some((entry, owner)) = of_state.or(handler.map(|entry| (entry, Owner::Component(component)))) else {
             return false;
         };

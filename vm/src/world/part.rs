@@ -39,6 +39,10 @@ pub(super) enum Flag {
     Uncreated,
 }
 
+/// The bits of the header's extra half that are flags. The rest are for [`Part::class_of_state`].
+const FLAG_BITS: u32 = 8;
+
+const _: () = assert!((Flag::Uncreated as u32) < FLAG_BITS);
 const _: () = assert!(u32::BITS + Flag::Alive as u32 == abi::part::ALIVE);
 
 /// A live component or slot.
@@ -90,13 +94,35 @@ impl Part {
 
     #[inline]
     pub(super) fn set(self, flag: Flag, on: bool) {
-        // SAFETY: the extra bits of a part are these flags.
+        // SAFETY: the low extra bits of a part are these flags.
         unsafe { self.0.set_extra(self.0.extra() & !(1 << flag as u32) | u32::from(on) << flag as u32) }
     }
 
     #[inline]
     pub fn is_alive(self) -> bool {
         self.is(Flag::Alive)
+    }
+
+    /// The class of `record`, which is that of its current state.
+    ///
+    /// A record is rarely in the cache, and the processor cannot start on a handler until it knows which. So the part
+    /// keeps a guess, which the processor follows while the record is on its way. A wrong guess only costs time.
+    #[inline(always)]
+    pub(super) fn class_of_state(self, record: Ref) -> ClassId {
+        if record.class().0 != self.0.extra() >> FLAG_BITS {
+            std::hint::cold_path();
+            self.guess_state(record);
+            return record.class();
+        }
+        // SAFETY: this is the extra half of the header. Reading it anew keeps the result independent of the record.
+        ClassId(unsafe { self.0.words().cast::<u32>().add(1).read_volatile() } >> FLAG_BITS)
+    }
+
+    #[inline]
+    pub(super) fn guess_state(self, record: Ref) {
+        let flags = self.0.extra() & ((1 << FLAG_BITS) - 1);
+        // SAFETY: the flags are kept, and the guess may be anything.
+        unsafe { self.0.set_extra(flags | record.class().0 << FLAG_BITS) }
     }
 
     /// Makes a new part one that has been on an entity and has ended.

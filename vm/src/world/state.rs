@@ -67,6 +67,7 @@ impl Machine {
             machine.held.extend([component.object(), to]);
             machine.leave_state_of(component, states);
             if component.is_alive() {
+                component.guess_state(to);
                 // SAFETY: the record is of the field's class, and `enter` is one of its own hooks.
                 unsafe {
                     component.object().set_reference(&mut machine.heap, states.word, Some(to));
