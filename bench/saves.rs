@@ -131,7 +131,8 @@ fn copies() {
 }
 
 fn reloads(backend: Backend, optimise: bool) {
-    let options = CompileOptions { optimise, ..CompileOptions::default() };
+    let mut options = CompileOptions::default();
+    options.optimise = optimise;
     let mut world = started(&source(200, ENTITIES, 1), backend);
     let mut runs: Vec<[f64; 3]> = Vec::new();
     for speed in 2..9 {

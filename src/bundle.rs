@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::{fmt, io};
 
-use gambol_bytecode::{Verified, VerifyError, bundle, verify};
+use gambol_bytecode::{Unit, Verified, bundle, verify};
 
-use crate::{Outline, files};
+use crate::files;
 
 /// Bytecode that has been verified, and so is safe to link and run wherever it came from.
 #[derive(Clone, PartialEq)]
@@ -21,12 +21,14 @@ pub enum BundleError {
     Read(io::Error),
     /// The file cannot be written. Whatever was there before is untouched.
     Write(io::Error),
-    /// The bytes are not a bundle of this version.
-    Format(bundle::BundleError),
+    /// The bundle is from a version of Gambol whose format this one does not read. The text says what to do.
+    Unsupported(String),
+    /// The bytes are not a bundle, or not all of one, or not what was written. The text says which.
+    Damaged(String),
     /// The running program was written with a bundle at its end, and has lost it.
     Detached,
-    /// The bytecode breaks a rule.
-    Invalid(VerifyError),
+    /// The bytecode breaks the rule that the text names.
+    Invalid(String),
 }
 
 impl Bundle {
@@ -35,8 +37,15 @@ impl Bundle {
 
     /// Decodes and verifies what [`to_bytes`](Self::to_bytes) gave.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, BundleError> {
-        let unit = bundle::decode(bytes).map_err(BundleError::Format)?;
-        Ok(Self { unit: verify(unit).map_err(BundleError::Invalid)? })
+        use bundle::BundleError::{Damaged, NotABundle, Truncated, UnknownSection, Version};
+        Self::verified(bundle::decode(bytes).map_err(|error| match error {
+            Version(_) | UnknownSection(_) => BundleError::Unsupported(error.to_string()),
+            NotABundle | Truncated | Damaged(_) => BundleError::Damaged(error.to_string()),
+        })?)
+    }
+
+    fn verified(unit: Unit) -> Result<Self, BundleError> {
+        verify(unit).map(|unit| Self { unit }).map_err(|error| BundleError::Invalid(error.to_string()))
     }
 
     /// The contents of a `.gamb` file. The same program always gives the same bytes.
@@ -58,22 +67,12 @@ impl Bundle {
     pub fn stripped(self) -> Result<Self, BundleError> {
         let mut unit = self.unit.into_unit();
         unit.strip();
-        Ok(Self { unit: verify(unit).map_err(BundleError::Invalid)? })
+        Self::verified(unit)
     }
 
     /// The path of each module of the program, the host's included and the library's left out.
     pub fn modules(&self) -> impl Iterator<Item = &str> {
         self.unit.migration.modules.iter().map(String::as_str)
-    }
-
-    /// The components, messages and prefabs, for editors.
-    pub fn outline(&self) -> Outline {
-        Outline::of(&self.unit)
-    }
-
-    /// The bytecode as text.
-    pub fn disassemble(&self) -> String {
-        gambol_bytecode::disassemble(&self.unit)
     }
 }
 
@@ -88,11 +87,10 @@ impl fmt::Display for BundleError {
         match self {
             Self::Read(error) => write!(formatter, "cannot read the bundle: {}", files::reason(error)),
             Self::Write(error) => write!(formatter, "cannot write the bundle: {}", files::reason(error)),
-            Self::Format(error) => error.fmt(formatter),
+            Self::Unsupported(why) | Self::Damaged(why) | Self::Invalid(why) => formatter.write_str(why),
             Self::Detached => {
                 formatter.write_str("this program is damaged: its end, which holds the game, is cut off or changed")
             }
-            Self::Invalid(error) => error.fmt(formatter),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Runs a world on virtual time.
 
-use gambol_vm::World;
+use gambol_vm::{Internals, World};
 
 /// How to step a world that has no window and no clock, as `gambol run` does.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +26,7 @@ impl Headless {
             world.abandon_lead("waits for ever: nothing is left that could end the wait");
         }
         let goes_on =
-            !world.quit_requested() && self.frames.map_or_else(|| world.is_lead_waiting(), |last| world.frame() < last);
+            !world.quit_requested() && self.frames.map_or_else(|| world.is_main_waiting(), |last| world.frame() < last);
         if goes_on {
             world.step(self.dt);
         }

@@ -33,6 +33,9 @@
 //! |---|---|
 //! | `compiler` | `Package`. Without it a game loads bundles |
 //! | `jit` | the Cranelift back end. Without it [`Backend::Auto`] is the interpreter |
+//!
+//! What this documentation shows is stable. Whatever is hidden from it is not, and nor is any `gambol-*` crate that this
+//! one depends on.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
@@ -44,48 +47,46 @@ mod executable;
 mod files;
 mod headless;
 mod host;
-pub mod outline;
+#[doc(hidden)]
+pub mod internal;
+mod outline;
 mod output;
 #[cfg(feature = "compiler")]
 mod package;
 mod program;
+#[cfg(feature = "compiler")]
+mod report;
 mod save;
 mod scene;
 
 #[cfg(feature = "compiler")]
-pub use gambol_compiler::{
-    Options as CompileOptions, diagnostics,
-    diagnostics::{Format, Report},
-    source,
-};
+pub use gambol_compiler::{Options as CompileOptions, diagnostics::Format};
 pub use gambol_derive::Value;
 pub use gambol_vm::host::{
-    Arguments, Callback, Class, Color, Component, Context, Duty, Dynamic, DynamicCallback, Entity, Error, ErrorKind,
-    Field, Function, Handle, Pending, Quat, Spawn, Task, Value, View, WorldTag, lend,
+    Callback, Class, Color, Component, Context, Dynamic, DynamicCallback, Entity, Error, ErrorKind, Field, Function,
+    Handle, Pending, Quat, Spawn, Task, Value, View, WorldTag, lend,
 };
-pub use gambol_vm::{Collector, Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
+pub use gambol_vm::{Cost, Fault, FaultKind, Frame, Output, Settings, StartError, World};
 pub use gambol_vm::{ForeignSnapshot, HostItem, LoadError, Migrated, SaveError, Snapshot};
 
 pub use self::bundle::{Bundle, BundleError};
 #[cfg(feature = "compiler")]
 pub use self::console::{Console, ConsoleError, Suggestions};
-pub use self::headless::Headless;
 pub use self::host::{Host, HostModule, HostType, ProgramError};
-pub use self::outline::Outline;
 pub use self::output::{Log, LogEntry, Stdio};
 #[cfg(feature = "compiler")]
-pub use self::package::{Compiled, Package, PackageFiles, Reformatted};
+pub use self::package::{Compiled, Package, PackageFiles};
 pub use self::program::{Backend, LinkError, Program};
+#[cfg(feature = "compiler")]
+pub use self::report::{Diagnostic, Report};
 pub use self::save::{read_save, write_save};
 pub use self::scene::{Scene, SceneError};
 
 /// What it takes to implement [`Value`](trait@Value) by hand, or to be generic over host functions.
+///
+/// Only Gambol implements the traits here.
 pub mod value {
-    pub use gambol_bytecode::VectorKind;
-    pub use gambol_vm::host::{
-        Argument, Declaration, DeclarationKind, FieldSinks, FieldSources, IntoHostFunction, Member, Return, Shape,
-        Signature, Sink, Source, Variant,
-    };
+    pub use gambol_vm::host::{Argument, IntoHostFunction, Return, Shape, Signature, Sink, Source};
 }
 
 /// Compiles and runs the Rust in the manual.

@@ -26,6 +26,7 @@ pub struct Log(Arc<Mutex<Vec<LogEntry>>>);
 
 /// One thing that a world has said.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum LogEntry {
     /// A line that a script printed.
     Print(String),

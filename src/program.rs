@@ -4,12 +4,13 @@ use std::fmt;
 use std::sync::Arc;
 
 use gambol_vm::host::Bindings;
-use gambol_vm::{Interpreter, LinkOptions, Output, Settings, StartError, World};
+use gambol_vm::{Internals, Interpreter, LinkOptions, Output, Settings, StartError, World};
 
 use crate::Bundle;
 
 /// What runs the bytecode. Scripts behave the same on each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Backend {
     /// The JIT where there is one, and else the interpreter.
     #[default]
@@ -30,8 +31,8 @@ pub struct Program {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum LinkError {
-    /// It imports something that the host lacks, types differently or does not grant.
-    Imports(gambol_vm::LinkError),
+    /// It imports something that the host lacks, types differently or does not grant. There is a sentence for each.
+    Imports(Vec<String>),
     /// [`Backend::Jit`] was asked for, and is not to be had, for this reason.
     NoJit(String),
 }
@@ -54,7 +55,7 @@ impl Program {
         let mut options = LinkOptions::default();
         options.metered = settings.is_metered();
         let linked = gambol_vm::Program::link_with_host(bundle.unit, &gambol_stdlib::natives(), host, options);
-        let linked = Arc::new(linked.map_err(LinkError::Imports)?);
+        let linked = Arc::new(linked.map_err(|error| LinkError::Imports(error.problems().to_vec()))?);
         let interpreter = || Arc::new(Interpreter::new(Arc::clone(&linked)));
         let backend = match backend {
             Backend::Auto => jit(&linked).unwrap_or_else(|_| interpreter()),
@@ -88,7 +89,7 @@ fn jit(_: &Arc<gambol_vm::Program>) -> Result<Arc<dyn gambol_vm::Backend>, Strin
 impl fmt::Display for LinkError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Imports(error) => error.fmt(formatter),
+            Self::Imports(problems) => formatter.write_str(&problems.join("\n")),
             Self::NoJit(reason) => write!(formatter, "there is no JIT: {reason}"),
         }
     }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
-use gambol_vm::{HostItem, LoadError, Migrated, Output, Settings, World};
+use gambol_vm::{HostItem, Internals, LoadError, Migrated, Output, Settings, World};
 
 use crate::{Program, files};
 

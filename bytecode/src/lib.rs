@@ -3,6 +3,8 @@
 //! A [`Unit`] is a typed, register-based program. It is deliberately small. Structs, tuples, optionals and most enums
 //! are spread over [`Scalar`] registers, and closures, states, prefabs and waiting functions are plain classes and
 //! functions, so neither the verifier nor a back end knows about any of them.
+//!
+//! This crate is a part of `gambol`, and has no stable API of its own.
 
 #![forbid(unsafe_code)]
 

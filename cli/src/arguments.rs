@@ -227,7 +227,9 @@ pub struct CompilerFlags {
 
 impl CompilerFlags {
     pub fn options(&self) -> CompileOptions {
-        CompileOptions { optimise: !self.no_optimise, ..CompileOptions::default() }
+        let mut options = CompileOptions::default();
+        options.optimise = !self.no_optimise;
+        options
     }
 }
 

@@ -7,7 +7,7 @@ use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use gambol::{Format, Report};
+use gambol::{Diagnostic, Format, Report};
 
 /// How long printed text may wait in the buffer while a program goes on running.
 const LONGEST_DELAY: Duration = Duration::from_millis(50);
@@ -95,15 +95,15 @@ fn human_format() -> Format {
 
 /// Writes diagnostics for a person, how many there are of each kind, and where to learn about the first error.
 pub fn report(report: &Report) {
-    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
-    let counts = [(errors, "error"), (report.diagnostics.len() - errors, "warning")];
+    let errors = report.diagnostics().filter(Diagnostic::is_error).count();
+    let counts = [(errors, "error"), (report.diagnostics().len() - errors, "warning")];
     let totals: Vec<String> =
         counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, noun)| counted(count, noun)).collect();
     if !totals.is_empty() {
         tell(&format!("{}{}\n", report.render(human_format()), totals.join(" and ")));
     }
-    if let Some(error) = report.diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
-        tell(&format!("For the reason and an example, run `gambol explain {}`.\n", error.code));
+    if let Some(error) = report.diagnostics().find(Diagnostic::is_error) {
+        tell(&format!("For the reason and an example, run `gambol explain {}`.\n", error.code()));
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 
+use gambol::internal::open_current;
 use gambol::{Bundle, CompileOptions, Compiled, Package, Report};
 
 use crate::arguments::CompilerFlags;
@@ -11,7 +12,7 @@ use crate::{Status, console};
 
 /// Opens the package at `path`, or the one around the current folder, with the `play` modules on offer.
 pub fn open(path: Option<&Path>) -> Result<Package, Report> {
-    path.map_or_else(Package::open_current, Package::open).map(gambol_play::offer_to)
+    path.map_or_else(open_current, Package::open).map(gambol_play::offer_to)
 }
 
 /// A package or a bundle on disk.
@@ -106,7 +107,7 @@ impl Version {
     }
 
     fn compile(package: Package, options: CompileOptions) -> Result<Self, Refusal> {
-        let Compiled { bundle, report } = package.compile(options).map_err(Refusal::Source)?;
+        let Compiled { bundle, report, .. } = package.compile(options).map_err(Refusal::Source)?;
         let folder = package.root().map(Path::to_owned).unwrap_or_default();
         Ok(Self { bundle, package: Some(package), report, folder })
     }
@@ -130,11 +131,7 @@ impl Refusal {
 impl Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Source(report) => {
-                let mut errors = report.clone();
-                errors.diagnostics.retain(|diagnostic| diagnostic.is_error());
-                errors.fmt(formatter)
-            }
+            Self::Source(report) => report.clone().without_warnings().fmt(formatter),
             Self::Other(problem) => write!(formatter, "error: {problem}"),
         }
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
+use gambol::internal::{Internals, details};
 use gambol::{Bundle, Report, World};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 
@@ -22,7 +23,7 @@ const LONGEST_LAG: Duration = Duration::from_millis(250);
 pub fn run(world: &mut World, mut running: Version, arguments: &Run, last: Option<u64>) -> Result<(), Status> {
     let mut watch = Watch::new(Source::new(&arguments.path, &arguments.compiler), &arguments.world)?;
     let period = Duration::try_from_secs_f64(arguments.world.dt).unwrap_or(Duration::MAX);
-    let (mut last_step, mut ends_with_main) = (Instant::now(), last.is_none() && world.is_lead_waiting());
+    let (mut last_step, mut ends_with_main) = (Instant::now(), last.is_none() && world.is_main_waiting());
     while !world.quit_requested() && last.is_none_or(|last| world.frame() < last) {
         console::flush();
         while last_step.elapsed() < period {
@@ -30,10 +31,10 @@ pub fn run(world: &mut World, mut running: Version, arguments: &Run, last: Optio
             watch.reload_if_changed(world, &mut running);
         }
         watch.reload_if_changed(world, &mut running);
-        ends_with_main &= world.is_lead_waiting();
+        ends_with_main &= world.is_main_waiting();
         last_step = if last_step.elapsed() > period + LONGEST_LAG { Instant::now() } else { last_step + period };
         world.step(arguments.world.dt);
-        if ends_with_main && !world.is_lead_waiting() {
+        if ends_with_main && !world.is_main_waiting() {
             break;
         }
     }
@@ -134,7 +135,7 @@ impl Watch {
     fn watch_folders_of(&mut self, report: &Report) {
         let root = self.source.path().canonicalize().ok();
         // A file that is a link can change where it is, and where it leads.
-        let files = report.sources.files().iter().map(|file| PathBuf::from(file.path()));
+        let files = details(report).sources.files().iter().map(|file| PathBuf::from(file.path()));
         let files = files.filter_map(|file| Some([file.canonicalize().ok()?, file])).flatten();
         for folder in files.filter_map(|file| folder_of(&file).canonicalize().ok()) {
             if !root.as_ref().is_some_and(|root| folder.starts_with(root))

@@ -11,6 +11,8 @@
 //! [`format()`] is the formatter, and [`editor`] answers an editor's questions.
 //!
 //! [`check()`] and [`compile()`] run the stages in order. The compiler does no I/O: it reads through [`Modules`].
+//!
+//! This crate is a part of `gambol`, and has no stable API of its own.
 
 #![forbid(unsafe_code)]
 

@@ -12,8 +12,9 @@ use crate::{lower, optimise};
 /// The built-in modules: the dotted path and the source of each.
 pub type Library<'a> = &'a [(&'a str, &'a str)];
 
-/// How to compile.
+/// How to compile. Start from the default, and set the fields that are to differ.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// Whether to inline, fold and simplify. A program means the same either way, but spends fuel differently.
     pub optimise: bool,

@@ -1,4 +1,6 @@
 //! `#[derive(Value)]`, which the `gambol` crate exports and documents.
+//!
+//! This crate is a part of `gambol`, and has no stable API of its own.
 
 #![forbid(unsafe_code)]
 
@@ -42,7 +44,7 @@ fn value(input: &DeriveInput) -> Result<TokenStream> {
         #[allow(unused_mut, unused_variables)]
         impl ::gambol::Value for #ty {
             fn shape() -> ::gambol::value::Shape {
-                ::gambol::value::Shape::Declared(|| ::gambol::value::Declaration { name: #name, doc: #doc, kind: #kind })
+                ::gambol::value::Shape::Declared(|| ::gambol::internal::Declaration { name: #name, doc: #doc, kind: #kind })
             }
 
             #[inline]
@@ -62,7 +64,7 @@ fn struct_parts(fields: &Fields, is_message: bool) -> Result<Parts> {
     let Record { members, pattern, take, put } = Record::of(fields)?;
     let kind = if is_message { quote!(Message) } else { quote!(Struct) };
     Ok(Parts {
-        kind: quote!(::gambol::value::DeclarationKind::#kind(#members)),
+        kind: quote!(::gambol::internal::DeclarationKind::#kind(#members)),
         read: quote! {
             let mut fields = from.fields()?;
             ::core::result::Result::Ok(Self #take)
@@ -80,12 +82,12 @@ fn enum_parts(data: &DataEnum) -> Result<Parts> {
         let (ident, Heading { name, doc, .. }) =
             (&variant.ident, Heading::of(Some(&variant.ident), &variant.attrs, false)?);
         let Record { members, pattern, take, put } = Record::of(&variant.fields)?;
-        variants.push(quote!(::gambol::value::Variant { name: #name, doc: #doc, fields: #members }));
+        variants.push(quote!(::gambol::internal::Variant { name: #name, doc: #doc, fields: #members }));
         reads.push(quote!(#position => ::core::result::Result::Ok(Self::#ident #take)));
         writes.push(quote!(Self::#ident #pattern => to.variant(#position, |mut fields| { #put })));
     }
     Ok(Parts {
-        kind: quote!(::gambol::value::DeclarationKind::Enum(::std::vec![#(#variants),*])),
+        kind: quote!(::gambol::internal::DeclarationKind::Enum(::std::vec![#(#variants),*])),
         read: quote! {
             from.variant(|position, mut fields| match position {
                 #(#reads,)*
@@ -112,7 +114,7 @@ impl Record {
     fn of(fields: &Fields) -> Result<Self> {
         let describe = |field: &syn::Field| {
             let (ty, Heading { name, doc, .. }) = (&field.ty, Heading::of(field.ident.as_ref(), &field.attrs, false)?);
-            Ok(quote!(::gambol::value::Member { name: #name, doc: #doc, shape: <#ty as ::gambol::Value>::shape() }))
+            Ok(quote!(::gambol::internal::Member { name: #name, doc: #doc, shape: <#ty as ::gambol::Value>::shape() }))
         };
         let members = fields.iter().map(describe).collect::<Result<Vec<_>>>()?;
         let names: Vec<_> = fields.members().collect();

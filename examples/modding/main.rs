@@ -45,6 +45,7 @@ pub fn play(mut output: impl Output) -> Result<(), Box<dyn Error>> {
                 }
                 // Memory is the whole world's, so while a mod hoards it, the game can run short too.
                 LogEntry::Fault(fault) => output.print(&format!("the game was stopped: {}", fault.message)),
+                _ => {}
             }
         }
     }

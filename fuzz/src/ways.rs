@@ -12,7 +12,9 @@ pub fn package(source: impl Into<Vec<u8>>) -> Package {
 }
 
 pub fn compile(source: &str, optimise: bool) -> Result<Bundle, Report> {
-    package(source).compile(CompileOptions { optimise, tests: false }).map(|compiled| compiled.bundle)
+    let mut options = CompileOptions::default();
+    options.optimise = optimise;
+    package(source).compile(options).map(|compiled| compiled.bundle)
 }
 
 pub fn link(bundle: &Bundle, backend: Backend, settings: &Settings) -> Result<Program, String> {
@@ -43,7 +45,7 @@ impl Transcript {
     /// Runs `main`, and then `frames` steps, or without a number, steps until `main` has ended.
     pub fn of(program: &Program, settings: &Settings, frames: Option<u64>) -> Self {
         Self::playing(program, settings, |world| {
-            while frames.map_or(world.is_lead_waiting() && !world.is_stalled(), |last| world.frame() < last) {
+            while frames.map_or(world.is_main_waiting() && !world.is_stalled(), |last| world.frame() < last) {
                 world.step(DT);
             }
         })

@@ -9,6 +9,8 @@
 //!
 //! Each handler puts its message in one queue before it waits for anything, so messages take effect in the order in
 //! which they came. One worker thread owns all the state. It looks for errors only while the queue is empty, in slices.
+//!
+//! This crate is a part of the `gambol` command, and has no stable API of its own.
 
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]

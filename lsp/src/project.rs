@@ -7,7 +7,9 @@ use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
 use std::time::SystemTime;
 
-use gambol::{Package, Report};
+use gambol::Package;
+use gambol::internal::details;
+use gambol_compiler::diagnostics::Report;
 use gambol_compiler::editor::Workspace;
 use gambol_compiler::source::normalised;
 use gambol_compiler::{ModuleFile, Modules};
@@ -177,7 +179,7 @@ impl Files {
 
 /// Opens a package as the commands do.
 fn open(path: &Path) -> Result<Package, Report> {
-    Package::open(path).map(gambol_play::offer_to)
+    Package::open(path).map(gambol_play::offer_to).map_err(|report| details(&report).clone())
 }
 
 /// The scripts next to `file` that import it. A rename has to reach them.

@@ -11,11 +11,12 @@ use std::fmt;
 
 use gambol_bytecode::migration::STATEMENTS;
 use gambol_compiler::syntax;
-use gambol_vm::{LoadError, World};
+use gambol_vm::{Internals, LoadError, World};
 
 pub use self::assist::Suggestions;
+use crate::headless::Headless;
 use crate::package::prompt_module;
-use crate::{Bundle, CompileOptions, Fault, Headless, LinkError, Package, Program, Report};
+use crate::{Bundle, CompileOptions, Fault, LinkError, Package, Program, Report};
 
 /// Evaluates what a person types against a running world, and keeps their variables.
 ///
@@ -151,9 +152,9 @@ impl Console {
     }
 
     fn compile_and_reload(&mut self, world: &mut World, input: &str) -> Result<Vec<String>, ConsoleError> {
-        let compiled = self.package.compile(self.options).map_err(|mut report| {
-            report.diagnostics.retain(|diagnostic| diagnostic.is_error());
-            if let Some(first) = report.diagnostics.first_mut() {
+        let compiled = self.package.compile(self.options).map_err(|report| {
+            let mut report = report.without_warnings();
+            if let Some(first) = report.0.diagnostics.first_mut() {
                 first.notes.extend(hint(input).map(str::to_owned));
             }
             ConsoleError::Compile(report)

@@ -18,6 +18,8 @@ use gambol_vm::host::{Bindings, EntityChange, HostFunction, IntoHostFunction, Sh
 use self::item::Item;
 pub use self::load::ProgramError;
 pub use self::module::HostModule;
+#[cfg(feature = "compiler")]
+pub use self::stated::StatedHost;
 pub use self::types::HostType;
 
 /// Everything that an engine offers to scripts: its modules, the messages that it hears, and what each package may use.
@@ -43,7 +45,7 @@ pub struct Host {
     modules: BTreeMap<String, Vec<Item>>,
     /// The modules whose declarations the engine has written itself.
     sources: BTreeMap<String, String>,
-    /// The declarations of all modules, as of the last that was stated as source.
+    /// What `declare` has learnt from `sources`, for `bind`.
     #[cfg(feature = "compiler")]
     stated: gambol_vm::host::Stated,
 }

@@ -9,11 +9,12 @@ use gambol_bytecode::{Class, ClassId, Field, StructType, Type, TypeId, Unit};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::Bundle;
+
 /// The parts of a program that scenes and editors deal in, each kind by module and then by name.
 ///
 /// It serialises as `gambol inspect --json` prints it, and displays as the plain listing.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct Outline {
     /// Every component that can be spawned.
     pub components: Vec<ComponentOutline>,
@@ -25,7 +26,6 @@ pub struct Outline {
 
 /// What a declaration is called, and what it says about itself.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
 pub struct Heading {
     /// The dotted path of its module.
     pub module: String,
@@ -37,7 +37,6 @@ pub struct Heading {
 
 /// A component, with what it inherits.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct ComponentOutline {
     /// Its name and documentation.
     #[serde(flatten)]
@@ -54,7 +53,6 @@ pub struct ComponentOutline {
 
 /// A field of a component or a message.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct FieldOutline {
     /// Its name.
     pub name: String,
@@ -82,7 +80,6 @@ pub struct FieldOutline {
 
 /// A message.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct MessageOutline {
     /// Its name and documentation.
     #[serde(flatten)]
@@ -93,7 +90,6 @@ pub struct MessageOutline {
 
 /// A prefab, with its bases merged in.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
 pub struct PrefabOutline {
     /// Its name and documentation.
     #[serde(flatten)]
@@ -103,7 +99,9 @@ pub struct PrefabOutline {
 }
 
 impl Outline {
-    pub(crate) fn of(unit: &Unit) -> Self {
+    /// The outline of a compiled program.
+    pub fn of(bundle: &Bundle) -> Self {
+        let unit: &Unit = &bundle.unit;
         let components = unit.classes.iter().filter_map(|(id, class)| match &class.role {
             Role::Component(role) => Some(component(unit, id, role)),
             _ => None,

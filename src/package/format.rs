@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use gambol_compiler::diagnostics::{Code, Report};
-
+use gambol_compiler::diagnostics::{self, Code};
+use gambol_compiler::source::SourceMap;
 use gambol_compiler::syntax::cues_name;
 
-use super::{File, Owner, Package, read_source, report_on_path, shown};
+use super::{File, Owner, Package, covers, read_source, refusal, shown};
+use crate::Report;
 
 /// A file that formatting changes.
 #[derive(Debug)]
@@ -17,18 +18,16 @@ pub struct Reformatted {
     first_changed_line: usize,
 }
 
-impl Package {
-    /// Formats the package's own files, or the one file or subfolder that it was opened from, without writing anything.
-    ///
-    /// There is an entry for each file that would change, and a report for each that cannot be read or parsed.
-    pub fn format(&self) -> Vec<Result<Reformatted, Report>> {
-        let files = self.files.iter().filter(|(module, file)| match self.follows_entry {
-            true => self.entry.as_ref() == Some(module),
-            false => file.owner == Owner::Package && self.covers(module),
-        });
-        let files = files.filter(|(_, file)| cues_name(&shown(&file.path)).is_none());
-        files.filter_map(|(_, file)| format(file).transpose()).collect()
-    }
+/// Formats the own files of `package`, or the one file or subfolder that it was opened from, without writing anything.
+///
+/// There is an entry for each file that would change, and a report for each that cannot be read or parsed.
+pub fn format(package: &Package) -> Vec<Result<Reformatted, Report>> {
+    let files = package.files.iter().filter(|(module, file)| match package.follows_entry {
+        true => package.entry.as_ref() == Some(module),
+        false => file.owner == Owner::Package && covers(package, module),
+    });
+    let files = files.filter(|(_, file)| cues_name(&shown(&file.path)).is_none());
+    files.filter_map(|(_, file)| format_file(file).transpose()).collect()
 }
 
 impl Reformatted {
@@ -58,18 +57,14 @@ impl Reformatted {
     }
 }
 
-fn format(file: &File) -> Result<Option<Reformatted>, Report> {
-    let mut report = Report::default();
-    let saved = match file.contents.clone().map_or_else(|| read_source(&file.path), Ok) {
-        Ok(saved) => saved,
-        Err(reason) => {
-            report_on_path(&mut report, Code::UnreadableSource, &file.path, format!("cannot read this file: {reason}"));
-            return Err(report);
-        }
-    };
-    let decoded = report.sources.add_bytes(shown(&file.path), &saved).map_err(|refusal| vec![*refusal]);
+fn format_file(file: &File) -> Result<Option<Reformatted>, Report> {
+    let saved = file.contents.clone().map_or_else(|| read_source(&file.path), Ok);
+    let saved = saved
+        .map_err(|reason| refusal(Code::UnreadableSource, &file.path, format!("cannot read this file: {reason}")))?;
+    let mut sources = SourceMap::default();
+    let decoded = sources.add_bytes(shown(&file.path), &saved).map_err(|refusal| vec![*refusal]);
     let formatted = decoded.and_then(|id| {
-        let text = report.sources[id].text();
+        let text = sources[id].text();
         let formatted = gambol_compiler::format(id, text)?;
         let same_lines = text.split_inclusive('\n').zip(formatted.split_inclusive('\n')).take_while(|(a, b)| a == b);
         let first_changed_line = same_lines.count() + 1;
@@ -77,7 +72,7 @@ fn format(file: &File) -> Result<Option<Reformatted>, Report> {
     });
     match formatted {
         Ok(formatted) => Ok(Some(formatted).filter(|formatted| formatted.contents != saved)),
-        Err(diagnostics) => Err(Report { diagnostics, ..report }),
+        Err(diagnostics) => Err(Report(diagnostics::Report { sources, diagnostics })),
     }
 }
 

@@ -14,15 +14,15 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use gambol_compiler::diagnostics::{Code, Diagnostic, Report};
+use gambol_compiler::diagnostics::{self, Code, Diagnostic};
 use gambol_compiler::limits::MAX_FILE_BYTES;
 use gambol_compiler::source::Span;
 use gambol_compiler::{Membership, ModuleFile, Modules, Options};
 
-pub use self::format::Reformatted;
+pub use self::format::{Reformatted, format};
 pub(crate) use self::prompts::prompt_module;
 pub use self::store::PackageFiles;
-use crate::Bundle;
+use crate::{Bundle, Report};
 
 /// The module in which a package folder has its `main`.
 const ENTRY_MODULE: &str = "main";
@@ -69,6 +69,7 @@ enum Owner {
 
 /// A compiled package.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Compiled {
     /// The bytecode.
     pub bundle: Bundle,
@@ -83,11 +84,6 @@ impl Package {
     /// for that whole package, unless it has a `gambol.toml` or a `main.gam` of its own.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Report> {
         open::path(path.as_ref())
-    }
-
-    /// Opens the package around the current folder: the nearest with a `gambol.toml`, or else that folder itself.
-    pub fn open_current() -> Result<Self, Report> {
-        open::path(&open::root_above(Path::new("")).unwrap_or_default())
     }
 
     /// A package of files in memory, each with its path from the root, such as `ai/steering.gam`.
@@ -106,11 +102,6 @@ impl Package {
         self.entry.is_some()
     }
 
-    /// Whether `module` is among those that were asked for. All are, unless the package was opened from a subfolder.
-    pub fn covers(&self, module: &str) -> bool {
-        module.starts_with(&self.subfolder)
-    }
-
     /// The folder that the paths of its modules start from, where a game would look for its assets. A package of files
     /// in memory has none.
     pub fn root(&self) -> Option<&Path> {
@@ -119,7 +110,7 @@ impl Package {
 
     /// Finds every error and warning.
     pub fn check(&self) -> Report {
-        self.check_mod_names().err().unwrap_or_else(|| gambol_compiler::check(self, gambol_stdlib::MODULES))
+        self.check_mod_names().err().unwrap_or_else(|| Report(gambol_compiler::check(self, gambol_stdlib::MODULES)))
     }
 
     /// Compiles the package, or gives every error and warning.
@@ -137,7 +128,7 @@ impl Package {
         let (mut unit, mut report) = gambol_compiler::compile(self, gambol_stdlib::MODULES, options);
         unit.as_mut().map(finish);
         match unit.map(gambol_bytecode::verify) {
-            Some(Ok(unit)) => return Ok(Compiled { bundle: Bundle { unit }, report }),
+            Some(Ok(unit)) => return Ok(Compiled { bundle: Bundle { unit }, report: Report(report) }),
             Some(Err(error)) => {
                 let entry = self.entry.as_ref().and_then(|entry| self.files.get(entry)).or(self.files.values().next());
                 let message =
@@ -146,7 +137,7 @@ impl Package {
             }
             None => {}
         }
-        Err(report)
+        Err(Report(report))
     }
 
     fn choose_main_as_entry(&mut self) {
@@ -154,6 +145,17 @@ impl Package {
     }
 }
 
+/// Opens the package around the current folder: the nearest with a `gambol.toml`, or else that folder itself.
+pub fn open_current() -> Result<Package, Report> {
+    open::path(&open::root_above(Path::new("")).unwrap_or_default())
+}
+
+/// Whether `module` is among those that were asked for. All are, unless `package` was opened from a subfolder.
+pub fn covers(package: &Package, module: &str) -> bool {
+    module.starts_with(&package.subfolder)
+}
+
+#[doc(hidden)]
 impl Modules for Package {
     fn entry(&self) -> Option<&str> {
         self.entry.as_deref()
@@ -213,8 +215,15 @@ fn shown(path: &Path) -> String {
     folder::or_current(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
+/// A report of one error, about a whole file or folder.
+fn refusal(code: Code, path: &Path, message: String) -> Report {
+    let mut report = Report::default();
+    report_on_path(&mut report.0, code, path, message);
+    report
+}
+
 /// Adds a diagnostic about a whole file or folder.
-fn report_on_path(report: &mut Report, code: Code, path: &Path, message: impl Into<String>) {
+fn report_on_path(report: &mut diagnostics::Report, code: Code, path: &Path, message: impl Into<String>) {
     let span = Span::new(report.sources.add(shown(path), ""), 0..0);
     report.diagnostics.push(Diagnostic::new(code, span, message));
 }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use gambol_bytecode::host::is_within;
 use gambol_compiler::Membership;
-use gambol_compiler::diagnostics::{Code, Report};
+use gambol_compiler::diagnostics::Code;
 use gambol_compiler::syntax::is_name;
 
 use super::store::Store;
-use super::{File, Owner, Package, folder, manifest, report_on_path};
-use crate::Host;
+use super::{File, Owner, Package, folder, manifest, refusal};
 use crate::files::reason;
+use crate::{Host, Report};
 
 const LIBRARY_ROOTS: [&str; 2] = ["std", "core"];
 
@@ -67,7 +67,7 @@ impl Package {
             );
             return Err(refusal(Code::InvalidDependency, root, message));
         }
-        let manifest = manifest::read(Store::Disk, root, &mut Report::default());
+        let manifest = manifest::read(Store::Disk, root, &mut Default::default());
         let named = manifest.host.into_iter().chain(manifest.dependencies.into_iter().map(|(_, place)| place));
         let sources =
             folder::sources_under(root, named.map(|place| place.canonical).collect()).map_err(|(folder, error)| {
@@ -136,10 +136,4 @@ impl Package {
 
 fn name_is_taken(name: &str) -> String {
     format!("`{name}` cannot name a mod, since a module or a package has that name")
-}
-
-fn refusal(code: Code, path: &Path, message: String) -> Report {
-    let mut report = Report::default();
-    report_on_path(&mut report, code, path, message);
-    report
 }

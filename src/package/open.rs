@@ -4,14 +4,14 @@ use std::collections::btree_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use gambol_compiler::diagnostics::{Code, Diagnostic, Report, nearest};
+use gambol_compiler::diagnostics::{self, Code, Diagnostic, nearest};
 use gambol_compiler::syntax::CUES_EXTENSION;
 
 use super::manifest::{self, Place};
 use super::store::Store;
 use super::{ENTRY_MODULE, File, Owner, Package, folder, report_on_path, shown};
-use crate::Bundle;
 use crate::files::reason;
+use crate::{Bundle, Report};
 
 /// How long a chain of dependencies may be.
 const MAX_DEPENDENCY_DEPTH: usize = 64;
@@ -86,7 +86,7 @@ pub fn root_above(start: &Path) -> Option<PathBuf> {
 struct Opener<'a> {
     store: Store<'a>,
     package: Package,
-    report: Report,
+    report: diagnostics::Report,
     /// The canonical folder of each dependency.
     dependency_folders: HashMap<String, PathBuf>,
     /// The canonical folders of the packages whose dependencies are being added, outermost first.
@@ -97,7 +97,7 @@ struct Opener<'a> {
 impl Opener<'_> {
     fn finish(mut self) -> Result<Package, Report> {
         self.report.diagnostics.sort_by_key(|diagnostic| diagnostic.span);
-        if self.report.has_errors() { Err(self.report) } else { Ok(self.package) }
+        if self.report.has_errors() { Err(Report(self.report)) } else { Ok(self.package) }
     }
 
     fn refuse(&mut self, path: &Path, message: String) {

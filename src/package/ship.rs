@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use gambol_compiler::Options;
-use gambol_compiler::diagnostics::{Format, Report};
+use gambol_compiler::diagnostics::Format;
 
 use super::{Compiled, Package, folder, shown};
-use crate::ProgramError;
+use crate::{ProgramError, Report};
 
 impl Package {
     /// Does what [`compile`](Self::compile) does, but stack traces name each file by its path in its package. So the

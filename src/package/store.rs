@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use gambol_compiler::diagnostics::Report;
-
 use super::{Package, folder, manifest, open, read_source};
+use crate::Report;
 
 /// Gathers a package and its dependencies from archives, assets or any other store, which may be asynchronous.
 ///
@@ -42,7 +41,7 @@ impl PackageFiles {
     /// The next folder that is needed. Before asking again, [`insert`](Self::insert) every file under it that is
     /// [wanted](Self::wants). A manifest may name any path, so refuse those that lie outside the store.
     pub fn next_folder(&mut self) -> Option<PathBuf> {
-        let named = |root: &PathBuf| manifest::read(Store::Memory(&self.files), root, &mut Report::default()).named;
+        let named = |root: &PathBuf| manifest::read(Store::Memory(&self.files), root, &mut Default::default()).named;
         let mut needed = std::iter::once(self.root.clone()).chain(self.requested.iter().flat_map(named));
         let next = needed.find(|folder| !self.requested.contains(folder))?;
         self.requested.insert(next.clone());

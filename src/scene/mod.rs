@@ -9,7 +9,7 @@ use std::path::Path;
 
 use gambol_bytecode::world::Role;
 use gambol_bytecode::{Class, ClassId, ClassKind, Field, PrefabId, Unit};
-use gambol_vm::{Blueprint, Cell, World};
+use gambol_vm::{Blueprint, Cell, Internals, World};
 
 use self::json::{Checked, Member, Node};
 use self::names::{Directory, unknown};

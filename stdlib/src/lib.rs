@@ -6,6 +6,8 @@
 //!
 //! A bundle may call a primitive with any arguments of the right types, so none relies on checks made in Gambol. Each
 //! pays its fuel and memory before work that grows with its input.
+//!
+//! This crate is a part of `gambol`, and has no stable API of its own.
 
 #![forbid(unsafe_code)]
 

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use gambol::{Backend, CompileOptions, Headless, Package, Program, Scene, Settings, World};
+use gambol::internal::Headless;
+use gambol::{Backend, CompileOptions, Package, Program, Scene, Settings, World};
 
 use crate::recorder::Recorder;
 
@@ -13,7 +14,9 @@ fn folder(name: &str) -> std::path::PathBuf {
 fn programs(name: &str) -> [Program; 2] {
     let package = Package::open(folder(name)).unwrap();
     assert_eq!(package.check().to_string(), "");
-    let bundle = package.compile(CompileOptions { tests: true, ..CompileOptions::default() }).unwrap().bundle;
+    let mut options = CompileOptions::default();
+    options.tests = true;
+    let bundle = package.compile(options).unwrap().bundle;
     [Backend::Interpreter, Backend::Jit]
         .map(|backend| Program::link(bundle.clone(), backend, &Settings::default()).unwrap())
 }

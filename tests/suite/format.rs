@@ -4,10 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use gambol::Package;
-use gambol::source::{FileId, Names};
+use gambol_compiler::source::{FileId, Names};
 
 fn formatted(text: &str) -> Option<String> {
-    match Package::from_sources([("main.gam", text)]).format().pop() {
+    match gambol::internal::format(&Package::from_sources([("main.gam", text)])).pop() {
         None => Some(text.to_owned()),
         Some(Ok(file)) => Some(String::from_utf8(file.contents().to_vec()).unwrap()),
         Some(Err(report)) => {

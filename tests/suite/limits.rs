@@ -39,8 +39,8 @@ fn assert_prints(source: String, expected: &str) {
 #[track_caller]
 fn assert_refused(source: String, code: &str) {
     let report = on_a_small_stack(|| Package::from_sources([("main.gam", source)]).check());
-    let errors: Vec<_> = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).collect();
-    assert_eq!(errors.iter().map(|error| error.code.as_str()).collect::<Vec<_>>(), [code]);
+    let errors = report.diagnostics().filter(|diagnostic| diagnostic.is_error());
+    assert_eq!(errors.map(|error| error.code()).collect::<Vec<_>>(), [code]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What editors are told about a program.
 
-use gambol::{CompileOptions, Outline, Package};
+use gambol::internal::Outline;
+use gambol::{CompileOptions, Package};
 use serde_json::json;
 
 const SOURCE: &str = r#"
@@ -32,7 +33,7 @@ prefab Grunt { Body(); Health() }
 "#;
 
 fn outline() -> Outline {
-    Package::from_sources([("units.gam", SOURCE)]).compile(CompileOptions::default()).unwrap().bundle.outline()
+    Outline::of(&Package::from_sources([("units.gam", SOURCE)]).compile(CompileOptions::default()).unwrap().bundle)
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Scene files: what they can say, and how a bad one is refused.
 
-use gambol::{Backend, Collector, CompileOptions, Package, Program, Scene, Settings};
+use gambol::internal::Collector;
+use gambol::{Backend, CompileOptions, Package, Program, Scene, Settings};
 
 use crate::recorder::Recorder;
 

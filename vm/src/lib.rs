@@ -2,6 +2,8 @@
 //!
 //! A verified unit is linked into a [`Program`], which a [`Backend`] runs. Both are shared, and each [`World`] owns
 //! everything that changes.
+//!
+//! This crate is a part of `gambol`, and has no stable API of its own.
 
 pub mod abi;
 mod fault;
@@ -28,4 +30,4 @@ pub use machine::{Output, Settings};
 pub use profile::Cost;
 pub use save::{HostItem, LoadError, Migrated, SaveError};
 pub use snapshot::{ForeignSnapshot, Snapshot};
-pub use world::{Blueprint, Cell, PopulateError, StartError, World};
+pub use world::{Blueprint, Cell, Internals, PopulateError, StartError, World};

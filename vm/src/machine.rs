@@ -15,16 +15,16 @@ use crate::snapshot::SpareBuffer;
 use crate::stack::NativeStack;
 use crate::{interpreter, stack, world};
 
-/// The budgets and the seed of a world.
+/// The budgets and the seed of a world. Start from the default, and set the fields that are to differ.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Settings {
     /// Starts the world's random numbers.
     pub seed: u64,
-    /// The fuel for each call from the world into a script. It needs a program that was linked as `metered`.
+    /// The fuel for each call from the world into a script. The program must have been linked with a budget too.
     pub fuel: Option<u64>,
     /// The fuel for all the calls from the world into one mod together, in one step or other request of the host. It
-    /// needs a `metered` program too.
+    /// needs such a program too.
     pub mod_fuel: Option<u64>,
     /// How many of the entities that one mod has spawned may be alive at once.
     pub mod_entities: Option<usize>,
@@ -33,11 +33,13 @@ pub struct Settings {
     /// Whether a fault is reported each time that it repeats. If not, one that keeps happening in one place is reported
     /// ten times, and then only the hundredth time, the thousandth, and so on.
     pub report_every_fault: bool,
-    /// When the collector runs. Scripts cannot tell.
+    /// A test mode: when the collector runs. Scripts cannot tell.
+    #[doc(hidden)]
     pub collector: Collector,
     /// Whether to keep account for [`World::profile`](crate::World::profile). It slows every call from the world.
     pub profile: bool,
     /// A test mode: after each step, panic unless the world's tables agree with each other.
+    #[doc(hidden)]
     pub check_invariants: bool,
     /// A number by which the host knows the world. Its functions can take it as a [`WorldTag`](crate::host::WorldTag).
     pub tag: u64,
@@ -45,6 +47,7 @@ pub struct Settings {
 
 impl Settings {
     /// Whether a world with these settings needs a program that counts fuel.
+    #[doc(hidden)]
     pub fn is_metered(&self) -> bool {
         self.fuel.is_some() || self.mod_fuel.is_some()
     }

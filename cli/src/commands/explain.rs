@@ -3,7 +3,7 @@
 //! The texts are in `explanations/`, under a heading such as `## E100`. Each says why its rule exists, and most go on
 //! with a `gambol wrong` block, which gives that code and no other, and a `gambol mended` block, which gives none.
 
-use gambol::diagnostics::Code;
+use gambol::internal::diagnostics::Code;
 
 use super::refuse;
 use crate::arguments::Explain;

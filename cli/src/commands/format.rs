@@ -1,6 +1,7 @@
 //! `gambol fmt`.
 
-use gambol::{Package, Reformatted};
+use gambol::Package;
+use gambol::internal::{self, Reformatted};
 
 use super::{refuse, reject};
 use crate::arguments::Fmt;
@@ -8,12 +9,12 @@ use crate::{Status, console};
 
 pub fn format(arguments: &Fmt) -> Result<(), Status> {
     let packages = match &arguments.paths[..] {
-        [] => vec![Package::open_current()],
+        [] => vec![internal::open_current()],
         paths => paths.iter().map(Package::open).collect(),
     };
     let mut outcome = Ok(());
     for package in packages {
-        let files = package.map_or_else(|report| vec![Err(report)], |package| package.format());
+        let files = package.map_or_else(|report| vec![Err(report)], |package| internal::format(&package));
         for file in files {
             // One file's trouble does not keep the others from being formatted.
             outcome = file.map_err(reject).and_then(|file| apply(&file, arguments.check)).and(outcome);

@@ -13,6 +13,7 @@ mod test;
 use std::fmt::Display;
 
 use clap::CommandFactory;
+use gambol::internal::{Outline, disassemble};
 use gambol::{Backend, Format, Report, Settings};
 
 pub use self::explain::explain;
@@ -57,11 +58,11 @@ pub fn build(arguments: &Build) -> Result<(), Status> {
 pub fn inspect(arguments: &Inspect) -> Result<(), Status> {
     let bundle = Source::new(&arguments.path, &arguments.compiler).read()?.bundle;
     let text = if arguments.bytecode {
-        bundle.disassemble()
+        disassemble(&bundle)
     } else if arguments.json {
-        serde_json::to_string_pretty(&bundle.outline()).map_err(refuse)? + "\n"
+        serde_json::to_string_pretty(&Outline::of(&bundle)).map_err(refuse)? + "\n"
     } else {
-        bundle.outline().to_string()
+        Outline::of(&bundle).to_string()
     };
     console::print(&[&text]);
     Ok(())

@@ -5,9 +5,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use gambol::{
-    Fault, Headless, Migrated, Output, Program, Scene, Settings, StartError, World, lend, read_save, write_save,
-};
+use gambol::internal::Headless;
+use gambol::{Fault, Migrated, Output, Program, Scene, Settings, StartError, World, lend, read_save, write_save};
 use gambol_play::{Stage, Transcript};
 
 use super::backlog::Backlog;

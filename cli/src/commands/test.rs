@@ -3,7 +3,8 @@
 use std::ffi::OsStr;
 use std::path::{Path, is_separator};
 
-use gambol::{CompileOptions, Headless, Program, lend};
+use gambol::internal::{Headless, Internals, covers};
+use gambol::{Program, lend};
 use gambol_play::Stage;
 
 use super::run::Terminal;
@@ -18,14 +19,15 @@ pub fn test(arguments: &Test) -> Result<(), Status> {
         both => both,
     };
     let package = open(path).map_err(reject)?;
-    let Version { bundle, folder, .. } =
-        Version::of(package.clone(), CompileOptions { tests: true, ..arguments.compiler.options() })?;
+    let mut options = arguments.compiler.options();
+    options.tests = true;
+    let Version { bundle, folder, .. } = Version::of(package.clone(), options)?;
     let program = arguments.world.link(bundle).map_err(refuse)?;
     let mut stage = Stage::new(folder);
     let (mut passed, mut failed, mut skipped) = (0, 0, 0);
     for (index, (module, name)) in program.tests().enumerate() {
         let title = format!("{module}: {name}");
-        if !package.covers(module) || !title.contains(filter.unwrap_or_default()) {
+        if !covers(&package, module) || !title.contains(filter.unwrap_or_default()) {
             skipped += 1;
             continue;
         }

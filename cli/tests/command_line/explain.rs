@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use gambol::Package;
-use gambol::diagnostics::Code;
+use gambol::internal::diagnostics::Code;
 
 use crate::Project;
 
@@ -19,7 +19,7 @@ fn example(explanation: &str, label: &str) -> Option<String> {
 }
 
 /// The codes that an example gives. It is `main.gam`, unless `// file: PATH` lines divide it into files.
-fn codes_of(example: &str) -> BTreeSet<Code> {
+fn codes_of(example: &str) -> BTreeSet<String> {
     let project = match example.strip_prefix("// file: ") {
         None => Project::with_main(example),
         Some(files) => files.split("// file: ").fold(Project::with_main(""), |project, file| {
@@ -28,7 +28,7 @@ fn codes_of(example: &str) -> BTreeSet<Code> {
         }),
     };
     let report = Package::open(project.path("")).map_or_else(|report| report, |package| package.check());
-    report.diagnostics.iter().map(|diagnostic| diagnostic.code).collect()
+    report.diagnostics().map(|diagnostic| diagnostic.code().to_owned()).collect()
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn every_code_has_an_example_that_gives_it_and_one_that_does_not() {
         let examples = example(&explanation, "Wrong").zip(example(&explanation, "Mended"));
         assert_eq!(examples.is_none(), WITHOUT_SOURCE.contains(&code.as_str()), "{explanation}");
         if let Some((wrong, mended)) = examples {
-            assert_eq!(codes_of(&wrong), [code].into(), "{explanation}");
+            assert_eq!(codes_of(&wrong), [code.to_string()].into(), "{explanation}");
             assert_eq!(codes_of(&mended), [].into(), "{explanation}");
         }
     }

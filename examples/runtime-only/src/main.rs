@@ -13,7 +13,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     world.start_main();
 
     let mut game = api::Game::default();
-    while world.is_lead_waiting() {
+    while world.is_main_waiting() {
         lend(&mut game, || world.step(1.0 / 60.0));
     }
     println!("score: {}", game.score);

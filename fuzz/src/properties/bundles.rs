@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::sync::OnceLock;
 
-use gambol::{Backend, Bundle, Collector, Settings, World};
+use gambol::internal::{Collector, Internals, Outline, disassemble};
+use gambol::{Backend, Bundle, Settings, World};
 use gambol_bytecode::{BlockId, Function, FunctionId, Id, Instr, Reg, Table, Type, Types, Unit, bundle};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -195,7 +196,7 @@ fn change(value: &mut Value, donation: &Value, choices: &mut Choices) {
 
 pub fn check(bytes: &[u8]) -> Result<(), String> {
     let Ok(bundle) = Bundle::from_bytes(bytes) else { return Ok(()) };
-    black_box((bundle.disassemble(), bundle.outline()));
+    black_box((disassemble(&bundle), Outline::of(&bundle)));
     let mut settings = Settings::default();
     (settings.fuel, settings.max_memory, settings.check_invariants) = (Some(2_000), 4 << 20, true);
     settings.collector =

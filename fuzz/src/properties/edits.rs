@@ -3,10 +3,10 @@
 //!
 //! A case is the versions of a text, one after another.
 
-use gambol::diagnostics::{Code, Diagnostic};
-use gambol::source::Span;
-use gambol::{Format, Report};
+use gambol::internal::details;
+use gambol_compiler::diagnostics::{Code, Diagnostic, Format, Report};
 use gambol_compiler::editor::Workspace;
+use gambol_compiler::source::Span;
 
 use super::text;
 use crate::choices::{Choices, Chooser};
@@ -34,7 +34,8 @@ pub fn check(file: &[u8]) -> Result<(), String> {
         }
         while workspace.check_another() {}
         let (diagnostics, sources) = (workspace.diagnostics().0, workspace.view().sources().clone());
-        let (kept, fresh) = (listing(Report { diagnostics, sources }), listing(ways::package(text).check()));
+        let (kept, fresh) =
+            (listing(Report { diagnostics, sources }), listing(details(&ways::package(text).check()).clone()));
         if kept != fresh {
             return Err(format!("the editor shows\n{kept}\nbut a fresh check gives\n{fresh}"));
         }

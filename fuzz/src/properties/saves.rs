@@ -2,7 +2,8 @@
 //!
 //! A case is a script. Its comments may say how to forge its save, and a second script to reload it as may follow it.
 
-use gambol::{Backend, Collector, Program, Settings, World};
+use gambol::internal::Collector;
+use gambol::{Backend, Program, Settings, World};
 
 use super::scripts::{BUDGETS, compile, flags};
 use super::text;

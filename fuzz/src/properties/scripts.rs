@@ -2,7 +2,8 @@
 //!
 //! The comments are those of the script tests, so a case that fails here is one of them as it stands.
 
-use gambol::{Backend, Bundle, Collector, FaultKind, Format, Program, Settings};
+use gambol::internal::Collector;
+use gambol::{Backend, Bundle, FaultKind, Format, Program, Settings};
 
 use crate::choices::Choices;
 use crate::ways::{self, Event, Transcript};
@@ -72,8 +73,8 @@ pub fn runs_alike_briefly(source: &str) -> Result<(), String> {
 
 fn is_rejected_at(source: &str, mistakes: &[u32]) -> Result<(), String> {
     let report = ways::package(source).check();
-    let errors = report.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
-    let mut lines: Vec<_> = errors.map(|error| report.sources.position(error.span).line).collect();
+    let errors = report.diagnostics().filter(|diagnostic| diagnostic.is_error());
+    let mut lines: Vec<_> = errors.map(|error| error.line()).collect();
     lines.dedup();
     if lines == mistakes {
         Ok(())

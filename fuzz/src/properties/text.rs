@@ -1,9 +1,10 @@
 //! No text makes the compiler or the formatter panic, hang or point outside the file. Whatever still compiles, however
 //! it was mangled, runs the same in every way.
 
-use gambol::diagnostics::{Code, Diagnostic};
-use gambol::source::{FileId, SourceMap, Span};
+use gambol::internal::details;
 use gambol::{Format, Report};
+use gambol_compiler::diagnostics::{Code, Diagnostic};
+use gambol_compiler::source::{FileId, SourceMap, Span};
 
 use super::scripts;
 use crate::choices::{Choices, Chooser};
@@ -123,6 +124,7 @@ pub fn check(bytes: &[u8]) -> Result<(), String> {
 }
 
 pub fn is_sound_report(report: &Report) -> Result<(), String> {
+    let report = details(report);
     report.diagnostics.iter().try_for_each(|diagnostic| is_sound(diagnostic, &report.sources))?;
     for format in [Format::Human { colour: true }, Format::Short, Format::Json] {
         std::hint::black_box(report.render(format));

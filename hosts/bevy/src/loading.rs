@@ -72,8 +72,8 @@ fn build(code: &Code, host: &Host, backend: Backend, settings: &Settings) -> Res
     let (bundle, warnings) = match code {
         #[cfg(feature = "compiler")]
         Code::Package(package) => {
-            let gambol::Compiled { bundle, report } = host.compile(package).map_err(|report| report.to_string())?;
-            (bundle, (!report.diagnostics.is_empty()).then(|| report.to_string()))
+            let gambol::Compiled { bundle, report, .. } = host.compile(package).map_err(|report| report.to_string())?;
+            (bundle, (!report.is_empty()).then(|| report.to_string()))
         }
         Code::Bundle(bundle) => (gambol::Bundle::clone(bundle), None),
     };

@@ -6,7 +6,8 @@ use bevy_app::App;
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use bevy_reflect::{FromReflect, Typed};
-use gambol::value::{Declaration, DeclarationKind, Member, Shape, Sink, Source};
+use gambol::internal::{Declaration, DeclarationKind, Member};
+use gambol::value::{Shape, Sink, Source};
 use gambol::{Context, Dynamic, Error, Value, lend};
 
 use crate::api::Api;

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use bevy_ecs::prelude::*;
-use gambol::{Fault, LogEntry};
+use gambol::{Fault, Log, LogEntry};
 
 /// A message about the scripts, for a console or an overlay. Each also goes to Bevy's log.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
@@ -37,11 +37,13 @@ impl ScriptReport {
     }
 }
 
-impl From<LogEntry> for ScriptReport {
-    fn from(entry: LogEntry) -> Self {
+/// Passes on what the scripts have printed, and their faults.
+pub fn relay(world: &mut World, log: &Log) {
+    for entry in log.take() {
         match entry {
-            LogEntry::Print(line) => Self::Print(line),
-            LogEntry::Fault(fault) => Self::Fault(fault),
+            LogEntry::Print(line) => ScriptReport::Print(line).write(world),
+            LogEntry::Fault(fault) => ScriptReport::Fault(fault).write(world),
+            _ => {}
         }
     }
 }

@@ -12,7 +12,7 @@ use gambol::{Context, Log, Program, Settings, lend};
 use crate::api::Api;
 use crate::report::attempt;
 use crate::transform::Transforms;
-use crate::{ScriptLinks, ScriptReport, follow, publish};
+use crate::{ScriptLinks, ScriptReport, follow, publish, report};
 
 #[derive(Resource)]
 pub struct Runtime {
@@ -49,12 +49,8 @@ impl Runtime {
     fn leave(&mut self, world: &mut World) {
         publish::publish(world, self.scripts.get(), &self.transforms);
         self.transforms.copy_out(world, self.scripts.get());
-        write_log(world, &self.log);
+        report::relay(world, &self.log);
     }
-}
-
-fn write_log(world: &mut World, log: &Log) {
-    log.take().into_iter().for_each(|entry| ScriptReport::from(entry).write(world));
 }
 
 pub fn step(world: &mut World) {
@@ -89,7 +85,7 @@ pub fn run_program(world: &mut World, program: &Program, settings: &Settings) {
 fn start(world: &mut World, program: &Program, settings: &Settings) {
     let log = Log::new();
     let started = lend(world, || program.start(settings, log.clone()));
-    write_log(world, &log);
+    report::relay(world, &log);
     let Some(scripts) = attempt(world, "start the scripts", started) else {
         // The globals may have spawned entities, whose numbers the next world will use again.
         ScriptLinks::despawn_all(world);

@@ -3,7 +3,8 @@
 use std::ffi::c_void;
 use std::sync::atomic::Ordering;
 
-use gambol::{Arguments, Context, Dynamic, Pending, WorldTag};
+use gambol::internal::Arguments;
+use gambol::{Context, Dynamic, Pending, WorldTag};
 
 use crate::foreign::{GambolString, UserData, is_null};
 use crate::session::{Reply, Session, WORLDS};

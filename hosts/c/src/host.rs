@@ -4,7 +4,8 @@ use std::ffi::c_void;
 use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
-use gambol::{Arguments, Context, Duty, Dynamic, Host, Pending, ProgramError, WorldTag};
+use gambol::internal::{Arguments, Duty, StatedHost};
+use gambol::{Context, Dynamic, Host, Pending, ProgramError, WorldTag};
 
 use crate::callback::{Bound, GambolCallback};
 use crate::foreign::{GambolString, place};

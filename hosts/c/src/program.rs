@@ -110,7 +110,7 @@ impl GambolSource {
 fn compile(host: &Host, mut package: Package, mods: &[(&str, &str)]) -> Result<(Bundle, String), ProgramError> {
     mods.iter().try_for_each(|(name, folder)| package.add_mod(name, folder))?;
     let compiled = host.compile(&package)?;
-    let warnings = if compiled.report.diagnostics.is_empty() { String::new() } else { compiled.report.to_string() };
+    let warnings = if compiled.report.is_empty() { String::new() } else { compiled.report.to_string() };
     Ok((compiled.bundle, warnings))
 }
 

@@ -9,6 +9,7 @@ mod large;
 use std::sync::{Arc, Mutex};
 
 use gambol_bytecode::{FunctionId, Scalar, Unit, assemble, verify};
+use gambol_vm::Internals;
 use gambol_vm::abi::{Machine, Outcome};
 use gambol_vm::native::Natives;
 use gambol_vm::{Backend, Fault, LinkOptions, Output, Program, Settings, World};

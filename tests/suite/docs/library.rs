@@ -110,7 +110,7 @@ impl Module {
 
 #[test]
 fn every_body_of_the_library_is_free_of_mistakes() {
-    let mut report = gambol::Report::default();
+    let mut report = gambol_compiler::diagnostics::Report::default();
     let mut names = Names::default();
     let parse = |&(path, text): &(&str, &str)| {
         let file = report.sources.add(path, text.to_owned());

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use gambol::Package;
-use gambol::diagnostics::Code;
+use gambol_compiler::diagnostics::Code;
 
 use crate::scripts::assert_all_pass;
 

@@ -1,6 +1,6 @@
-use gambol::diagnostics::Edit;
-use gambol::source::Span;
+use gambol_compiler::diagnostics::Edit;
 use gambol_compiler::editor::Completions;
+use gambol_compiler::source::Span;
 
 use super::{Fixture, edited};
 

@@ -8,9 +8,9 @@ mod overview;
 mod robustness;
 
 use gambol::Package;
-use gambol::diagnostics::Edit;
-use gambol::source::Span;
+use gambol_compiler::diagnostics::Edit;
 use gambol_compiler::editor::{View, Workspace};
+use gambol_compiler::source::Span;
 
 struct Fixture {
     workspace: Workspace,

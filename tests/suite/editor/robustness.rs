@@ -2,9 +2,11 @@
 
 use std::fs;
 
-use gambol::source::Span;
-use gambol::{Format, Package, Report};
+use gambol::Package;
+use gambol::internal::details;
+use gambol_compiler::diagnostics::{Format, Report};
 use gambol_compiler::editor::Workspace;
+use gambol_compiler::source::Span;
 
 use super::Fixture;
 use crate::format::scripts_under;
@@ -96,7 +98,7 @@ fn after_any_edit_the_diagnostics_are_those_of_a_fresh_check() {
             files[index].1 =
                 lines.iter().enumerate().filter(|&(at, _)| at != left_out).map(|(_, line)| *line).collect();
             fixture.workspace.set_text(&path, files[index].1.clone());
-            let fresh = rendered(Package::from_sources(files.clone()).check());
+            let fresh = rendered(details(&Package::from_sources(files.clone()).check()).clone());
             assert_eq!(fixture.all_diagnostics(), fresh, "{path} without line {}", left_out + 1);
         }
     }

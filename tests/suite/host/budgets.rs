@@ -1,6 +1,7 @@
 //! What one mod may take of a step and of the world, and what disabling it gives back.
 
-use gambol::{Collector, Entity, FaultKind, Host, Package, Settings, Spawn};
+use gambol::internal::Collector;
+use gambol::{Entity, FaultKind, Host, Package, Settings, Spawn};
 
 use super::{Rig, each_way_with};
 

@@ -241,7 +241,7 @@ fn endless_recursion_through_the_host_is_a_fault_that_the_host_cannot_swallow() 
         import engine
         fn again(n: int) -> int { print(engine.succeeds("again")); n }
     "#;
-    let collectors = [gambol::Collector::Paced];
+    let collectors = [gambol::internal::Collector::Paced];
     super::each_way_with(&calling_back(), &package(source), Settings::default(), &collectors, |rig| {
         let error = rig.world.function::<fn(i64) -> i64>("again").unwrap().call(&mut rig.world, (0,)).unwrap_err();
         assert_eq!(error.fault().unwrap().kind, FaultKind::Depth);

@@ -15,7 +15,8 @@ mod stated;
 mod tasks;
 mod values;
 
-use gambol::{Backend, Bundle, Collector, Fault, Host, Log, LogEntry, Package, Settings, World};
+use gambol::internal::Collector;
+use gambol::{Backend, Bundle, Fault, Host, Log, LogEntry, Package, Settings, World};
 
 /// A world, and what it has said.
 struct Rig {
@@ -29,6 +30,7 @@ impl Rig {
         let line = |entry| match entry {
             LogEntry::Fault(fault) => format!("fault: {}", fault.message),
             LogEntry::Print(line) => line,
+            other => format!("{other:?}"),
         };
         self.log.take().into_iter().map(line).collect()
     }

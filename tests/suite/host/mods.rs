@@ -1,6 +1,7 @@
 //! Mods: grants, budgets, blame and disabling.
 
-use gambol::{Backend, Collector, Component, ErrorKind, FaultKind, Host, Package, Settings, Spawn, Value};
+use gambol::internal::Collector;
+use gambol::{Backend, Component, ErrorKind, FaultKind, Host, Package, Settings, Spawn, Value};
 
 use super::{Rig, compile, each_way_with};
 

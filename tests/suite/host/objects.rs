@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use gambol::{Collector, Component, Entity, Handle, Host, Pending, Scene, Settings, Spawn, lend};
+use gambol::internal::Collector;
+use gambol::{Component, Entity, Handle, Host, Pending, Scene, Settings, Spawn, lend};
 
 use super::{each_way, each_way_with, package};
 

@@ -1,8 +1,8 @@
 //! A host whose API is stated as source, and calls and messages by name.
 
+use gambol::internal::{Arguments, Duty, StatedHost};
 use gambol::{
-    Arguments, Backend, Context, Duty, Dynamic, Entity, ErrorKind, Host, Log, Package, Pending, Settings, Spawn,
-    WorldTag, lend,
+    Backend, Context, Dynamic, Entity, ErrorKind, Host, Log, Package, Pending, Settings, Spawn, WorldTag, lend,
 };
 
 use super::{compile, each_way, package};

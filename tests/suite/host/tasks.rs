@@ -48,7 +48,7 @@ fn a_task_waits_until_the_host_completes_it() {
         assert_eq!(mistyped.unwrap_err().kind(), ErrorKind::Mismatch);
         rig.world.complete(stage.questions[0], vec!["yes".into(), "no".into()]).unwrap();
         assert_eq!(rig.said(), ["[\"yes\", \"no\"]"]);
-        assert!(!rig.world.is_lead_waiting());
+        assert!(!rig.world.is_main_waiting());
     });
 }
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Debug;
 
+use gambol::internal::Collector;
 use gambol::value::{Shape, Sink, Source};
-use gambol::{Collector, Color, Dynamic, Error, FaultKind, Host, Quat, Settings, Value};
+use gambol::{Color, Dynamic, Error, FaultKind, Host, Quat, Settings, Value};
 
 use super::{each_way, each_way_with, package};
 

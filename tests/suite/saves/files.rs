@@ -26,7 +26,8 @@ fn a_save_moves_between_back_ends_and_builds() {
     let rest = original.run(30);
     assert!(rest.contains("bell rung|cheered|potion 1 true true false 3 (NaN, -0.0, ivec2(1, -2)"), "{rest}");
     for (backend, optimise) in [(Backend::Jit, true), (Backend::Interpreter, false)] {
-        let options = CompileOptions { optimise, ..CompileOptions::default() };
+        let mut options = CompileOptions::default();
+        options.optimise = optimise;
         let bundle = Package::from_sources([("main.gam", EVERYTHING)]).compile(options).unwrap().bundle;
         let program = Program::link(bundle.stripped().unwrap(), backend, &settings()).unwrap();
         let mut loaded = load(&program, &save, &settings()).unwrap();

@@ -6,7 +6,8 @@ mod migration;
 mod snapshots;
 mod tasks;
 
-use gambol::{Backend, Collector, CompileOptions, Package, Program, Settings, World};
+use gambol::internal::Collector;
+use gambol::{Backend, CompileOptions, Package, Program, Settings, World};
 
 use crate::recorder::Recorder;
 

@@ -1,6 +1,7 @@
 //! Rolling back.
 
-use gambol::{Backend, Collector, Settings};
+use gambol::internal::Collector;
+use gambol::{Backend, Settings};
 
 use super::{EVERYTHING, Game};
 

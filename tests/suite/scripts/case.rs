@@ -12,7 +12,8 @@
 
 use std::path::{Path, PathBuf};
 
-use gambol::{Fault, Format, Headless, Report, Settings};
+use gambol::internal::Headless;
+use gambol::{Diagnostic, Fault, Format, Report, Settings};
 
 pub struct Case {
     pub path: PathBuf,
@@ -95,22 +96,16 @@ impl Case {
     }
 
     pub fn expect_diagnostics(&self, report: &Report) -> Result<(), String> {
-        let found = |mark: &Mark, index: usize| {
-            let diagnostic = &report.diagnostics[index];
-            let (file, line) =
-                (report.sources[diagnostic.span.file].path(), report.sources.position(diagnostic.span).line);
-            mark.kind == diagnostic.code.severity().to_string() && mark.is_at(file, line)
+        let found = |mark: &Mark, it: Diagnostic| {
+            mark.kind == if it.is_error() { "error" } else { "warning" } && mark.is_at(it.path(), it.line())
         };
-        let (indices, listing) = (0..report.diagnostics.len(), report.render(Format::Short));
         for mark in self.marks.iter().filter(|mark| mark.kind != "fault") {
-            if !indices.clone().any(|index| found(mark, index) && mark.is_named_in(&report.diagnostics[index].message))
-            {
-                return Err(mark.missed(&listing));
+            if !report.diagnostics().any(|it| found(mark, it) && mark.is_named_in(it.message())) {
+                return Err(mark.missed(&report.render(Format::Short)));
             }
         }
-        let mut errors = indices.filter(|&index| report.diagnostics[index].is_error());
-        match errors.find(|&index| !self.marks.iter().any(|mark| found(mark, index))) {
-            Some(index) => Err(format!("unexpected error: {}", listing.lines().nth(index).unwrap_or_default())),
+        match report.diagnostics().find(|&it| it.is_error() && !self.marks.iter().any(|mark| found(mark, it))) {
+            Some(error) => Err(format!("unexpected error: {error:?}")),
             None => Ok(()),
         }
     }

@@ -1,6 +1,7 @@
 //! The ways to run a case, all of which have to agree.
 
-use gambol::{Backend, Bundle, Collector, CompileOptions, Fault, FaultKind, Package, Program, World};
+use gambol::internal::Collector;
+use gambol::{Backend, Bundle, CompileOptions, Fault, FaultKind, Package, Program, World};
 
 use super::case::Case;
 use super::is_picked;
@@ -49,7 +50,11 @@ pub fn try_all(case: &Case) -> Result<(), String> {
 }
 
 fn run_all(case: &Case, package: &Package) -> Result<(), String> {
-    let compile = |optimise| package.compile(CompileOptions { optimise, tests: false }).map(|compiled| compiled.bundle);
+    let compile = |optimise| {
+        let mut options = CompileOptions::default();
+        options.optimise = optimise;
+        package.compile(options).map(|compiled| compiled.bundle)
+    };
     let (optimised, unoptimised) = (compile(true), compile(false));
     let mut earlier: Vec<(&str, Code, Vec<Fault>)> = Vec::new();
     for (name, backend, code, collector) in WAYS.into_iter().filter(|(name, ..)| is_picked("GAMBOL_WAYS", name)) {

@@ -20,7 +20,7 @@ pub struct Arguments(pub Vec<Dynamic>);
 pub struct WorldTag(pub u64);
 
 /// What a host function can take: any [`Value`], a `&str`, a `&mut S` or `&S` that has been [lent](lend), the
-/// [`&mut Context`](Context), a [`Pending`], the [`WorldTag`] or [`Arguments`]. `Kind` only tells these apart.
+/// [`&mut Context`](Context), a [`Pending`] or the [`WorldTag`]. `Kind` only tells these apart.
 #[diagnostic::on_unimplemented(note = "a struct or an enum can be an argument after `#[derive(gambol::Value)]`")]
 pub trait Argument<Kind> {
     /// What is kept on the stack for the length of the call.

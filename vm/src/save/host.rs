@@ -45,7 +45,7 @@ pub enum HostItem<'a> {
 }
 
 pub(super) type SaveHook<'h> = &'h mut dyn FnMut(HostItem) -> Result<Vec<u8>, String>;
-pub(super) type LoadHook<'h> = &'h mut dyn FnMut(&mut HostItem, &[u8]) -> Result<(), String>;
+pub(crate) type LoadHook<'h> = &'h mut dyn FnMut(&mut HostItem, &[u8]) -> Result<(), String>;
 
 impl fmt::Display for HostItem<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -38,18 +38,28 @@ pub(crate) use self::catalogue::Catalogue;
 pub(crate) use self::error::Loading;
 pub use self::error::{LoadError, Migrated, SaveError};
 pub use self::host::HostItem;
-use self::host::LoadHook;
+pub(crate) use self::host::LoadHook;
 use self::image::Image;
 pub(crate) use self::loader::Loader;
 use crate::link::Program;
 use crate::machine::Machine;
-use crate::{Backend, Fault, Output, Settings, World};
+use crate::{Backend, Fault, Output, StartError, World};
 
 /// What becomes of a migration that `main` cannot follow.
 #[derive(Clone, Copy, PartialEq)]
-enum Lead {
+pub(crate) enum Lead {
     MayBeDropped,
     MustLast,
+}
+
+/// Loads `save` into a world whose globals have not started. That is made only once the save has been read.
+pub(crate) fn world_from(
+    save: &[u8],
+    hook: LoadHook,
+    make_empty: impl FnOnce() -> Result<World, StartError>,
+) -> Loading<(World, Migrated)> {
+    let (image, mut world) = (file::decode(save)?, make_empty().map_err(LoadError::Start)?);
+    world.run(|machine| machine.load(&image, Some(hook), Lead::MayBeDropped)).map(|migrated| (world, migrated))
 }
 
 impl World {
@@ -90,35 +100,15 @@ impl World {
     }
 
     /// Moves the world to changed code, as saving it and loading the save there would. The host's objects, pending tasks
-    /// and callbacks go with it.
+    /// and callbacks go with it. `program` is a `&gambol::Program`.
     pub fn reload(&mut self, program: impl Into<Arc<dyn Backend>>) -> Result<Migrated, LoadError> {
         self.move_to(program.into(), Lead::MayBeDropped)
     }
 
-    /// For `--watch`: reloads, but refuses to if that would drop `main`, without which a game may have nothing left to run.
-    #[doc(hidden)]
-    pub fn reload_keeping_main(&mut self, program: impl Into<Arc<dyn Backend>>) -> Result<Migrated, LoadError> {
-        self.move_to(program.into(), Lead::MustLast)
-    }
-
-    fn move_to(&mut self, backend: Arc<dyn Backend>, lead: Lead) -> Loading<Migrated> {
+    pub(crate) fn move_to(&mut self, backend: Arc<dyn Backend>, lead: Lead) -> Loading<Migrated> {
         let (image, objects) = self.machine.capture(Purpose::Reload);
         objects.map_err(|error| LoadError::Incompatible(error.reason))?;
         self.become_image(backend, &image, None, lead)
-    }
-
-    /// Makes a world from a save, in place of starting its globals.
-    #[doc(hidden)]
-    pub fn from_save(
-        backend: Arc<dyn Backend>,
-        settings: &Settings,
-        output: Box<dyn Output>,
-        save: &[u8],
-        hook: LoadHook,
-    ) -> Result<(Self, Migrated), LoadError> {
-        let (image, mut world) =
-            (file::decode(save)?, Self::empty(backend, settings, output).map_err(LoadError::Start)?);
-        world.run(|machine| machine.load(&image, Some(hook), Lead::MayBeDropped)).map(|migrated| (world, migrated))
     }
 
     /// Only a reload goes without a `hook`.

@@ -18,7 +18,8 @@ impl World {
     /// one of its components is a fault, and so is calling one of its functions from the host. A closure or an object
     /// that it has handed to other scripts still works.
     pub fn disable(&mut self, package: &str) -> Result<(), Error> {
-        let found = self.program().unit().packages.iter().find(|(_, known)| known.name == package).map(|(id, _)| id);
+        let found =
+            self.machine.program.unit().packages.iter().find(|(_, known)| known.name == package).map(|(id, _)| id);
         let id = found.ok_or_else(|| Error::new(ErrorKind::Unknown, format!("there is no package `{package}`")))?;
         self.run(|machine| machine.disable(id));
         Ok(())
@@ -26,7 +27,7 @@ impl World {
 
     /// The names of the packages that have been disabled, in that order.
     pub fn disabled(&self) -> impl Iterator<Item = &str> {
-        self.machine.world.host.disabled.iter().map(|&id| self.program().unit().packages[id].name.as_str())
+        self.machine.world.host.disabled.iter().map(|&id| self.machine.program.unit().packages[id].name.as_str())
     }
 }
 

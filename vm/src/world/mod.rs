@@ -19,6 +19,7 @@ mod ending;
 mod entity;
 mod frame;
 mod hosting;
+mod internals;
 mod invariants;
 mod listing;
 mod message;
@@ -48,6 +49,7 @@ use self::clock::Clocks;
 use self::dormant::Dormant;
 use self::entity::Entity;
 pub(crate) use self::entity::EntityId;
+pub use self::internals::Internals;
 use self::message::Post;
 use self::part::PartQueue;
 pub(crate) use self::part::{NEXT_PART, Part};
@@ -149,7 +151,7 @@ impl Tables {
 pub enum StartError {
     /// A global's initial expression faulted. The fault has gone to the [`Output`].
     Faulted,
-    /// The settings have a budget of fuel, but the program was not linked as `metered`.
+    /// The settings have a budget of fuel, but those that the program was linked with had none.
     NotMetered,
     /// The system refused the memory for a stack.
     NoStack(std::io::Error),
@@ -178,13 +180,6 @@ pub struct World {
 }
 
 impl World {
-    /// Makes a world, and starts its globals.
-    #[doc(hidden)]
-    pub fn new(backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Result<Self, StartError> {
-        let mut world = Self::empty(backend, settings, output)?;
-        if world.run(Machine::start_globals) { Ok(world) } else { Err(StartError::Faulted) }
-    }
-
     /// A world whose globals have not started.
     pub(crate) fn empty(
         backend: Arc<dyn Backend>,
@@ -199,24 +194,12 @@ impl World {
         Ok(Self { machine, settings: settings.clone(), backend })
     }
 
-    /// The program that it runs.
-    #[doc(hidden)]
-    pub fn program(&self) -> &Program {
-        self.machine.program
-    }
-
-    /// Spawns an entity for each blueprint, or none if any cannot be built. All are built before any `on create` runs.
-    #[doc(hidden)]
-    pub fn populate(&mut self, blueprints: &[Blueprint]) -> Result<(), PopulateError> {
-        self.run(|machine| machine.populate(blueprints))
-    }
-
     /// Runs `main`, if there is one, to its end or its first wait.
     pub fn start_main(&mut self) {
         self.start_lead(self.program().unit().main);
     }
 
-    /// Runs the test at `index` of the unit's tests, if there is one, to its end or its first wait.
+    /// Runs the test at `index` of its program's `tests()`, if there is one, to its end or its first wait.
     pub fn start_test(&mut self, index: usize) {
         self.start_lead(self.program().unit().tests.get(index).map(|test| test.function));
     }
@@ -229,13 +212,8 @@ impl World {
     }
 
     /// Whether `main`, or the test, has started and is still waiting.
-    pub fn is_lead_waiting(&self) -> bool {
+    pub fn is_main_waiting(&self) -> bool {
         self.machine.world.lead_task.is_some_and(|task| !self.machine.has_ended(task))
-    }
-
-    /// If `main`, or the test, is still waiting, ends it with a fault that points at its wait. `why` follows its name.
-    pub fn abandon_lead(&mut self, why: &str) {
-        self.run(|machine| machine.abandon_lead_task(why));
     }
 
     /// Whether no further step can run any script, so that whatever waits will wait for ever.

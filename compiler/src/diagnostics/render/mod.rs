@@ -10,6 +10,7 @@ use crate::source::{SourceMap, Span};
 
 /// A way to write diagnostics.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Format {
     /// With the source lines, labels, notes and help.
     Human {

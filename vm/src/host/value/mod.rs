@@ -32,11 +32,10 @@ use super::Error;
 ///
 /// An integer that does not fit the other side is an error, and is never cut short.
 ///
-/// To write one by hand, pass the work on to a type that has one:
+/// To write one by hand, pass the work on to a type that has one. The types of these signatures are in `gambol::value`.
 ///
 /// ```
-/// use gambol_vm::host::{Error, Shape, Sink, Source, Value};
-///
+/// # use gambol_vm::host::{Error, Shape, Sink, Source, Value};
 /// struct Metres(f64);
 ///
 /// impl Value for Metres {

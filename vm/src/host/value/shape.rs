@@ -22,6 +22,7 @@ pub enum Shape {
     /// `string`.
     Text,
     /// A vector, a quaternion or a colour.
+    #[doc(hidden)]
     Vector(VectorKind),
     /// `Entity`.
     Entity,
@@ -38,8 +39,10 @@ pub enum Shape {
     /// `Map<K, V>`.
     Map(Box<Shape>, Box<Shape>),
     /// A struct, a message or an enum. It is described on demand, since it may hold a list of itself.
+    #[doc(hidden)]
     Declared(fn() -> Declaration),
     /// The class or component that the host registered for the Rust type of this id and name.
+    #[doc(hidden)]
     Object(any::TypeId, &'static str),
     /// A function type with these parameters and this result. A result of `Task` makes it a `task(..)`.
     Function(Vec<Shape>, Box<Shape>),
@@ -96,11 +99,13 @@ pub struct Variant {
 
 impl Shape {
     /// Whether this is `()`.
+    #[doc(hidden)]
     pub fn is_unit(&self) -> bool {
         matches!(self, Self::Tuple(items) if items.is_empty())
     }
 
     /// The type as source writes it. `name` gives the name of each declared type and each class in it.
+    #[doc(hidden)]
     pub fn spell(&self, name: &mut dyn FnMut(&Self) -> String) -> String {
         let mut all = |shapes: &[Self]| shapes.iter().map(|shape| shape.spell(name)).collect::<Vec<_>>().join(", ");
         match self {

@@ -92,6 +92,7 @@ impl<'a> Sink<'a> {
 
     /// The fields of a struct or a tuple, in order.
     #[inline]
+    #[doc(hidden)]
     pub fn fields(self) -> Result<FieldSinks<'a>, Error> {
         let Kind::Record(types) = &self.form.kind else { return Err(wrong_kind()) };
         Ok(FieldSinks { machine: self.machine, words: self.words, types: types.iter() })
@@ -99,6 +100,7 @@ impl<'a> Sink<'a> {
 
     /// Writes the variant of an enum that is at `position`, whose fields `write` gives.
     #[inline]
+    #[doc(hidden)]
     pub fn variant(
         self,
         position: usize,

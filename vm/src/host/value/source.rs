@@ -74,6 +74,7 @@ impl<'a> Source<'a> {
 
     /// The 32-bit lanes of a vector, the first in the lowest bits. Those past its last may hold anything.
     #[inline]
+    #[doc(hidden)]
     pub fn vector_bits(&self) -> Result<u128, Error> {
         let low = self.word(|kind| matches!(kind, Kind::Vector(_)))?;
         // SAFETY: the form says that there is a second word.
@@ -97,6 +98,7 @@ impl<'a> Source<'a> {
 
     /// The fields of a struct or a tuple, in order.
     #[inline]
+    #[doc(hidden)]
     pub fn fields(self) -> Result<FieldSources<'a>, Error> {
         let Kind::Record(types) = &self.form.kind else { return Err(wrong_kind()) };
         Ok(FieldSources { machine: self.machine, words: self.words, types: types.iter(), depth: self.depth })
@@ -104,6 +106,7 @@ impl<'a> Source<'a> {
 
     /// Has `read` make a value of the position and the fields of an enum's variant.
     #[inline]
+    #[doc(hidden)]
     pub fn variant<T>(self, read: impl FnOnce(usize, FieldSources<'_>) -> Result<T, Error>) -> Result<T, Error> {
         let Kind::Enum(payloads) = &self.form.kind else { return Err(wrong_kind()) };
         let position = usize::try_from(self.word(|_| true)?).unwrap_or(usize::MAX);
