@@ -171,6 +171,7 @@ impl Machine {
     pub(crate) fn enter<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
         let Some(mut stack) = self.stack.take() else { return self.reenter(work) };
         self.mods.refill();
+        self.heap.forget_shortage();
         let result = stack.run(|limit| {
             self.stack_limit = limit;
             work(self)

@@ -172,6 +172,48 @@ fn disabling_frees_a_hoard_wherever_the_mod_keeps_it() {
 }
 
 #[test]
+fn thousands_of_faults_of_memory_do_not_stall_a_step() {
+    let source = "
+        let kept: List<List<int>> = []
+        component Hog { on update { for i in 0..100 { kept.push([i]) } } }
+        fn main() { for _ in 0..10_000 { spawn { Hog() } } }
+        fn release() -> int { kept.clear(); rules.allocate() }";
+    modded(source, with(|it| (it.max_memory, it.report_every_fault) = (8 << 20, true)), |rig| {
+        rig.run("extra.main.main").unwrap();
+        rig.world.step(1.0);
+        let faults = rig.faults();
+        assert!(faults.len() > 8000 && faults.iter().all(|fault| fault.kind == FaultKind::Memory));
+        assert_eq!(count(rig, "extra.main.release"), 100_000);
+        rig.world.disable("extra").unwrap();
+    });
+}
+
+#[test]
+fn what_a_runaway_call_held_is_free_for_the_next_one() {
+    // With so much garbage, each collection near the limit finds a little room, until the ration is spent.
+    let source = "
+        class Link { let next: Link? }
+        var litter: Link? = none
+        component Runaway {
+            on update {
+                rules.work += rules.allocate() / 200
+                var head: Link? = none
+                while head == none || head != litter {
+                    head = Link(head)
+                    for _ in 0..3 { litter = Link(none) }
+                }
+            }
+        }
+        fn main() { for _ in 0..5 { spawn { Runaway() } } }";
+    modded(source, with(|it| (it.max_memory, it.report_every_fault) = (2 << 20, true)), |rig| {
+        rig.run("extra.main.main").unwrap();
+        rig.world.step(1.0);
+        assert_eq!((rig.faults().len(), count(rig, "toils")), (5, 5));
+        rig.world.disable("extra").unwrap();
+    });
+}
+
+#[test]
 fn disabling_leaves_alone_what_the_game_can_reach() {
     let source = r#"
         class Link { var name: string; var gold: List<int> }

@@ -19,6 +19,7 @@ mod list;
 mod map;
 mod object;
 mod page;
+mod shortage;
 mod snapshot;
 mod text;
 
@@ -29,6 +30,7 @@ pub(crate) use self::list::List;
 pub(crate) use self::map::Map;
 pub(crate) use self::object::{Ref, Shape, copy_words, prefetch, references_in};
 use self::page::Page;
+use self::shortage::Shortage;
 pub(crate) use self::snapshot::HeapCopy;
 pub(crate) use self::text::{Characters, StaticStr, Str, hash_bits};
 use crate::FaultKind;
@@ -100,6 +102,7 @@ pub(crate) struct Heap {
     handed_out: u64,
     limit: usize,
     cycle: Cycle,
+    shortage: Shortage,
     /// While a save is being loaded, whose objects are half built.
     pub is_collector_stopped: bool,
 }
@@ -121,6 +124,7 @@ impl Heap {
             handed_out: 0,
             limit: settings.max_memory,
             cycle: Cycle::new(settings.collector),
+            shortage: Shortage::default(),
             is_collector_stopped: false,
         }
     }
@@ -147,6 +151,12 @@ impl Heap {
     /// Changes that, and gives what it was.
     pub fn set_limit(&mut self, limit: usize) -> usize {
         std::mem::replace(&mut self.limit, limit)
+    }
+
+    /// Begins a request of the host, which may have let go of anything since the last one.
+    #[inline]
+    pub fn forget_shortage(&mut self) {
+        self.shortage.end();
     }
 
     fn has_room_for(&self, bytes: usize) -> bool {
@@ -249,13 +259,25 @@ impl Machine {
         Ok(run.cursor)
     }
 
-    /// A fault of memory comes only after a full collection, so it does not depend on when the collector last ran.
+    /// A fault of memory comes only after a full collection, so it does not depend on when the paced one last ran. In a
+    /// [shortage], that may be the collection of an earlier allocation.
     fn or_after_collecting<T>(&mut self, mut attempt: impl FnMut(&mut Heap) -> Option<T>) -> Outcome<T> {
         if let Some(found) = attempt(&mut self.heap) {
             return Ok(found);
         }
-        self.collect_fully();
-        attempt(&mut self.heap).ok_or_else(|| self.out_of_memory())
+        self.collect_for_room();
+        attempt(&mut self.heap).ok_or_else(|| {
+            self.heap.shortage.count_fault();
+            self.out_of_memory()
+        })
+    }
+
+    #[cold]
+    fn collect_for_room(&mut self) {
+        let allocated = self.heap.bytes_allocated();
+        if self.heap.shortage.allows_collection(allocated, self.heap.limit) {
+            self.collect_fully();
+        }
     }
 
     /// Faults unless `bytes` more would fit in the heap. For work that is done outside it first.
