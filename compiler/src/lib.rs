@@ -34,4 +34,4 @@ pub mod syntax;
 
 pub use format::format;
 pub use modules::{Membership, ModuleFile, Modules};
-pub use pipeline::{Library, Options, check, compile, externs};
+pub use pipeline::{Library, Options, check, compile, externs, lowered};

@@ -42,7 +42,7 @@ pub fn externs(modules: &dyn Modules, library: Library<'_>) -> Result<Unit, Repo
 
 /// Compiles a program. There is a unit exactly when the report holds no error.
 pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) -> (Option<Unit>, Report) {
-    let (mut unit, report) = translate(modules, library, lower::Options { tests: options.tests, externs: false });
+    let (mut unit, report) = lowered(modules, library, options.tests);
     if let Some(unit) = &mut unit {
         if options.optimise {
             optimise::optimise(unit);
@@ -50,6 +50,11 @@ pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) ->
         optimise::finish(unit);
     }
     (unit, report)
+}
+
+/// The part of [`compile`] that comes before the optimiser.
+pub fn lowered(modules: &dyn Modules, library: Library<'_>, tests: bool) -> (Option<Unit>, Report) {
+    translate(modules, library, lower::Options { tests, externs: false })
 }
 
 fn translate(modules: &dyn Modules, library: Library<'_>, options: lower::Options) -> (Option<Unit>, Report) {

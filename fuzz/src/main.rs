@@ -11,9 +11,6 @@ use clap::Parser;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use gambol_fuzz::{Coverage, PROPERTIES, Property};
 
-/// A case that takes longer counts as a hang.
-const PATIENCE: Duration = Duration::from_secs(120);
-
 /// Tests Gambol on random programs, texts and bundles.
 #[derive(Parser)]
 struct Arguments {
@@ -35,6 +32,9 @@ struct Arguments {
     /// The most cases to try in shrinking a failure
     #[arg(long, default_value_t = 3000)]
     shrink: u32,
+    /// The seconds after which a case counts as a hang
+    #[arg(long, default_value_t = 120, value_name = "SECONDS")]
+    patience: u64,
     /// The folder for failures
     #[arg(long, default_value = "target/fuzz")]
     out: PathBuf,
@@ -55,7 +55,7 @@ struct Arguments {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let passed = match &arguments.replay {
-        Some(path) => replay(&arguments.properties, path),
+        Some(path) => replay(&arguments, path),
         None if arguments.coverage => write!(io::stdout(), "{}", Coverage::measure(1000, 200)).map(|()| true),
         None if arguments.show => {
             io::stdout().write_all(&arguments.properties[0].case(arguments.seed.unwrap_or_default())).map(|()| true)
@@ -65,25 +65,32 @@ fn main() -> ExitCode {
     passed.map_or_else(|error| (eprintln!("error: {error}"), ExitCode::from(2)).1, |passed| u8::from(!passed).into())
 }
 
-fn replay(properties: &[&Property], path: &Path) -> io::Result<bool> {
-    let (file, _watchdog) = (fs::read(path)?, watchdog());
-    Ok(properties
+fn replay(arguments: &Arguments, path: &Path) -> io::Result<bool> {
+    let (file, _watchdog) = (fs::read(path)?, watchdog(arguments.patience));
+    Ok(arguments
+        .properties
         .iter()
         .try_for_each(|property| property.check(&file))
         .inspect_err(|reason| eprintln!("{reason}"))
         .is_ok())
 }
 
-/// Ends the process unless it is sent something every so often, or dropped.
-fn watchdog() -> Sender<()> {
+/// Ends the process once it has been sent nothing for `patience` seconds, unless it has been dropped.
+///
+/// It counts the seconds one by one, so a time for which the process was stopped, or the machine asleep, is only one.
+fn watchdog(patience: u64) -> Sender<()> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
-        if std::iter::repeat_with(|| receiver.recv_timeout(PATIENCE)).find_map(Result::err)
-            == Some(RecvTimeoutError::Timeout)
-        {
-            eprintln!("\nthe case does not end");
-            process::exit(1);
+        let mut silent_seconds = 0;
+        while silent_seconds <= patience {
+            match receiver.recv_timeout(Duration::from_secs(1)) {
+                Ok(()) => silent_seconds = 0,
+                Err(RecvTimeoutError::Timeout) => silent_seconds += 1,
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
         }
+        eprintln!("\nthe case does not end");
+        process::exit(1);
     });
     sender
 }
@@ -92,8 +99,9 @@ fn fuzz(arguments: &Arguments) -> io::Result<bool> {
     let properties =
         if arguments.properties.is_empty() { PROPERTIES.iter().collect() } else { arguments.properties.clone() };
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
-    let (first_seed, started, watchdog) =
-        (arguments.seed.unwrap_or(now.as_millis() as u64), Instant::now(), watchdog());
+    let (first_seed, started) = (arguments.seed.unwrap_or(now.as_millis() as u64), Instant::now());
+    // A case in a process of its own has the watchdog of that process.
+    let watchdog = (!arguments.isolate).then(|| watchdog(arguments.patience));
     let has_time = || arguments.seconds.is_none_or(|seconds| started.elapsed().as_secs() < seconds);
     let (mut cases, mut failures, mut reported) = (0, 0, started);
     let progress = |cases, failures| {
@@ -107,9 +115,9 @@ fn fuzz(arguments: &Arguments) -> io::Result<bool> {
             // The case is on disk while it runs, so it outlasts a crash.
             let path = arguments.out.join(format!("{}_{seed}.{}", property.name, property.extension));
             let outcome = property.try_seed(seed, arguments.shrink, |file| {
-                let _ = watchdog.send(());
+                watchdog.iter().for_each(|watchdog| _ = watchdog.send(()));
                 fs::write(&path, file).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-                if arguments.isolate { check_apart(property, &path) } else { property.check(file) }
+                if arguments.isolate { check_apart(property, &path, arguments.patience) } else { property.check(file) }
             });
             match outcome {
                 Ok(()) => fs::remove_file(&path)?,
@@ -130,9 +138,9 @@ fn fuzz(arguments: &Arguments) -> io::Result<bool> {
     Ok(failures == 0)
 }
 
-fn check_apart(property: &Property, path: &Path) -> Result<(), String> {
-    let output = env::current_exe()
-        .and_then(|program| Command::new(program).arg(property.name).arg("--replay").arg(path).output());
+fn check_apart(property: &Property, path: &Path, patience: u64) -> Result<(), String> {
+    let arguments = [property.name, "--patience", &patience.to_string(), "--replay"];
+    let output = env::current_exe().and_then(|program| Command::new(program).args(arguments).arg(path).output());
     let output = output.map_err(|error| format!("cannot start a process: {error}"))?;
     if output.status.success() {
         Ok(())

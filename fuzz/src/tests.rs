@@ -21,6 +21,11 @@ fn programs_do_what_the_evaluator_says_in_every_way() {
 }
 
 #[test]
+fn the_checker_accepts_what_the_generator_writes() {
+    holds("typing", 100);
+}
+
+#[test]
 fn worlds_play_out_the_same_in_every_way() {
     holds("worlds", 15);
 }

@@ -32,7 +32,7 @@ impl<'a> Generator<'a> {
         (fits && self.within(generics, &bindings)).then_some(bindings)
     }
 
-    fn within(&self, generics: &[Bound], bindings: &[Option<Type>]) -> bool {
+    pub(super) fn within(&self, generics: &[Bound], bindings: &[Option<Type>]) -> bool {
         bindings.iter().zip(generics).all(|(ty, bound)| ty.as_ref().is_none_or(|ty| self.meets(ty, bound)))
     }
 
@@ -56,13 +56,21 @@ impl<'a> Generator<'a> {
     }
 
     /// Whether source can spell `ty`, and the types of whatever it holds.
-    fn is_writable(&self, ty: &Type) -> bool {
+    pub(super) fn is_writable(&self, ty: &Type) -> bool {
         let is_declared = matches!(ty.head, Head::Declared(_));
         ty.is_writable()
+            && !self.grows_without_end(ty)
             && ty
                 .arguments
                 .iter()
                 .all(|inner| self.is_writable(inner) && !(is_declared && inner.head == Head::Optional))
+    }
+
+    /// Whether `ty` may be the type whose methods are being written, with something around one of its own parameters.
+    fn grows_without_end(&self, ty: &Type) -> bool {
+        let is_newest = |name: &str| self.program.types.last().is_some_and(|newest| newest.name == name);
+        matches!(&ty.head, Head::Declared(name) if is_newest(name))
+            && ty.arguments.iter().flat_map(|argument| &argument.arguments).any(Type::holds_parameter)
     }
 
     /// A use of a built-in that gives `wanted`, or anything, and its type.

@@ -54,7 +54,7 @@ pub(super) const FITTING: &[Production] = &[
     ("fitting: exact", 20, |g, ty| Some(g.exact(ty))),
     ("fitting: none", 4, |_, ty| (ty.head == Head::Optional).then_some(Expr::Literal(Value::NONE))),
     ("fitting: value as an optional", 12, |g, ty| {
-        (ty.head == Head::Optional).then(|| g.fitting(&ty.arguments[0]).convert(Conversion::ToOptional))
+        (ty.head == Head::Optional).then(|| g.present(&ty.arguments[0], Generator::fitting))
     }),
     ("fitting: int as a float", 3, |g, ty| {
         (*ty == Type::FLOAT).then_some(g.read(&Type::INT)?.convert(Conversion::ToFloat))
@@ -125,6 +125,13 @@ impl<'a> Generator<'a> {
     /// A `ty?`, unless `ty` is optional.
     fn optional(&mut self, ty: &Type) -> Option<Expr> {
         (ty.head != Head::Optional).then(|| self.exact(&ty.clone().optional()))
+    }
+
+    /// A `ty` where a `ty?` is expected. A `()` gets its type first, since it may end in an `if` without an `else`, which
+    /// is refused wherever a value is expected.
+    pub(super) fn present(&mut self, ty: &Type, value: Maker<'a>) -> Expr {
+        let value = value(self, ty);
+        if *ty == Type::UNIT { self.ascribed(ty, value) } else { value }.convert(Conversion::ToOptional)
     }
 
     /// An object for `is` or `as`. It is no bare variable, which the test would narrow.

@@ -33,14 +33,15 @@ impl Generator<'_> {
             let class = g.program.declaration(name);
             class.kind == Kind::Class && class.fields.iter().any(|field| field.mutable && field.ty == Type::INT)
         };
-        match (self.choices.below(4), self.declared_type(has_int)) {
+        match (self.choices.below(6), self.declared_type(has_int)) {
             (0, _) => self.over_numbers(&Type::INT),
             (1, _) => self.over_numbers(&Type::FLOAT),
             (2, Some(class)) => {
                 let objects = vec![self.literal(&class), self.literal(&class)];
                 self.for_each_pair(objects, &class, |g, _| g.kernel_body(&Type::INT))
             }
-            _ => self.over_lists(),
+            (2 | 3, _) => self.over_lists(),
+            _ => self.over_containers(),
         }
     }
 
@@ -73,7 +74,7 @@ impl Generator<'_> {
     }
 
     /// Two loops over `values`, one inside the other, around what `body` makes of the names of their variables.
-    fn for_each_pair(
+    pub(super) fn for_each_pair(
         &mut self,
         values: Vec<Expr>,
         ty: &Type,
@@ -106,7 +107,7 @@ impl Generator<'_> {
         body
     }
 
-    fn formula(&mut self, ty: &Type) -> Expr {
+    pub(super) fn formula(&mut self, ty: &Type) -> Expr {
         self.part("formula", |g| {
             g.scoped(|g| {
                 let productions = if g.context.formula_depth == 0 { &FORMULAS[..2] } else { FORMULAS };
@@ -157,6 +158,6 @@ impl Generator<'_> {
             let least = Expr::int(self.choices.pick(&[0, -1, -2]));
             tests.insert(self.choices.below(2), (None, compare(self, &["$0 >= $1", "$0 > $1"], least)));
         }
-        Some(Expr::If(tests, vec![list.project(Step::Index(index.into()))], vec![Expr::int(0)]))
+        Some(Expr::If(tests, vec![list.project(Step::Index(index.into()))], vec![self.neutral(ty)]))
     }
 }

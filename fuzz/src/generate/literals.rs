@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Generator;
 use crate::choices::Chooser;
 use crate::language::builtins::{Builtin, HIDDEN_FLOAT, HIDDEN_INT};
-use crate::language::tree::{Callee, Conversion, Expr, Kind, Lambda};
+use crate::language::tree::{Callee, Expr, Kind, Lambda};
 use crate::language::types::{Head, Type};
 use crate::language::value::Value;
 
@@ -78,7 +78,7 @@ impl Generator<'_> {
                 {
                     Expr::Literal(Value::NONE)
                 } else {
-                    self.exact(&inner[0]).convert(Conversion::ToOptional)
+                    self.present(&inner[0], Self::exact)
                 };
                 self.ascribed(ty, value)
             }

@@ -5,6 +5,7 @@
 //! the same tables. Code mostly calls only what was declared before it, so nearly every program ends.
 
 mod calls;
+mod containers;
 mod declarations;
 mod expressions;
 mod kernels;
@@ -125,7 +126,8 @@ pub fn constructs() -> impl Iterator<Item = String> {
     ];
     let names = tables.into_iter().flatten().map(|production| production.0);
     let builtins = BUILTINS.iter().map(calls::describe);
-    names.chain(patterns::names()).chain(world::names()).chain(mistakes::names()).map(str::to_owned).chain(builtins)
+    let others = patterns::names().chain(containers::names()).chain(world::names()).chain(mistakes::names());
+    names.chain(others).map(str::to_owned).chain(builtins)
 }
 
 impl Chooser for Generator<'_> {
@@ -205,5 +207,59 @@ impl<'a> Generator<'a> {
         let name = self.fresh_name("v");
         self.bring_in_sight(Expr::name(&name), ty, is_assignable);
         name
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Property;
+    use crate::language::tree::Declaration;
+    use crate::language::types::Head;
+
+    /// Asserts that the checker takes each of many values that `make` gives for a `ty`, with a list of those in sight.
+    fn always_fits(ty: &Type, make: impl Fn(&mut Generator) -> Expr) {
+        let (mut choices, list) = (Choices::from_seed(0), Head::List.of([ty.clone()]));
+        let mut generator = Generator::new(&mut choices);
+        for _ in 0..100 {
+            generator.act(|g| {
+                g.context.depth = 0;
+                let mut body = Vec::new();
+                for ty in [&list, &Type::INT] {
+                    let value = g.literal(ty);
+                    body.push(Expr::bind(&g.declare(ty, false), None, value));
+                }
+                body.push(Expr::bind("made", Some(ty.clone()), make(g)));
+                body
+            });
+        }
+        let source = print::source(&generator.program, None);
+        assert_eq!(Property::named("typing").unwrap().check(source.as_bytes()), Ok(()));
+    }
+
+    #[test]
+    fn an_if_that_gives_nothing_can_be_an_optional() {
+        always_fits(&Type::UNIT.optional(), |g| g.present(&Type::UNIT, |g, ty| g.conditional(ty, Generator::exact)));
+    }
+
+    #[test]
+    fn a_method_does_not_use_its_type_with_a_larger_argument() {
+        let mut choices = Choices::from_seed(0);
+        let mut generator = Generator::new(&mut choices);
+        generator.program.types.push(Declaration { name: "C".to_owned(), ..Declaration::default() });
+        let of = |argument| Head::Declared("C".to_owned()).of([argument]);
+        let own = of(Head::Parameter(0).alone());
+        assert!(generator.is_writable(&own) && generator.is_writable(&of(of(Type::INT))));
+        assert!(!generator.is_writable(&of(own.clone())) && !generator.is_writable(&of(Head::List.of([own]))));
+    }
+
+    #[test]
+    fn a_formula_has_the_type_that_was_asked_for() {
+        for ty in [Type::INT, Type::FLOAT, Type::BOOL] {
+            always_fits(&ty, |g| {
+                g.context.formula_depth = 2;
+                g.formula(&ty)
+            });
+        }
     }
 }

@@ -184,6 +184,8 @@ builtins! { run;
         list.items().iter().for_each(|item| _ = add_member(&set, item));
         set
     };
+    "$0.len()" "(Set<K>) -> int" |set| set.items().len();
+    "$0.contains($1)" "(Set<K>, K) -> bool" |set, item| set.position(item).is_some();
     "$0.add($1)" "(Set<K>, K) -> bool" |set, item| add_member(set, item);
     "$0.remove($1)" "(Set<K>, K) -> bool" |set, item| take(set, item).is_some();
     "$0.to_list()" "(Set<K>) -> List<K>" |set| set.items();
@@ -198,6 +200,16 @@ pub static FAULT: Builtin = special("fault(\"stop\")", |_, _| Err(Leave::Fault))
 pub static HIDDEN_INT: Builtin = special("($0 + random_int(0, 0))", |_, operands| Ok(operands[0].clone()));
 pub static HIDDEN_FLOAT: Builtin = special("($0 * time_scale())", |_, operands| Ok(operands[0].clone()));
 pub static IS_PRESENT: Builtin = special("$0 != none", |_, operands| Ok(operands[0].present().is_some().into()));
+// These would make too many programs fault, with operands at random.
+pub static CHARACTER_AT: Builtin = special("$0[$1]", |_, operands| Ok(character(operands)?.to_string().into()));
+pub static CODE_AT: Builtin = special("$0.code_at($1)", |_, operands| Ok((character(operands)? as usize).into()));
+pub static CLEAR: Builtin = special("$0.clear()", |_, operands| {
+    operands[0].collection().change(Vec::clear);
+    Ok(Value::UNIT)
+});
+pub static SWAP_REMOVE: Builtin = special("$0.swap_remove($1)", |_, operands| {
+    index(&operands[0], &operands[1]).map(|at| operands[0].collection().change(|all| all.swap_remove(at)))
+});
 
 const fn special(source: &'static str, run: fn(&mut Evaluator, &[Value]) -> Outcome) -> Builtin {
     Builtin { source, signature: "", generics: Vec::new(), parameters: Vec::new(), result: Type::UNIT, run }
@@ -253,6 +265,11 @@ fn dot(a: &Value, b: &Value) -> Outcome {
 
 pub fn characters(text: &Value) -> Vec<Value> {
     text.text().chars().map(|character| character.to_string().into()).collect()
+}
+
+/// The character of the first operand at the position that the second gives.
+fn character(operands: &[Value]) -> Outcome<char> {
+    usize::try_from(operands[1].int()).ok().and_then(|at| operands[0].text().chars().nth(at)).ok_or(Leave::Fault)
 }
 
 pub fn index(list: &Value, index: &Value) -> Outcome<usize> {

@@ -105,6 +105,10 @@ impl Type {
         !is_doubled && self.arguments.iter().all(Self::is_writable)
     }
 
+    pub fn holds_parameter(&self) -> bool {
+        matches!(self.head, Head::Parameter(_)) || self.arguments.iter().any(Self::holds_parameter)
+    }
+
     /// The type with `bindings` in place of the parameters that they cover.
     pub fn with(&self, bindings: &[Self]) -> Self {
         match self.head {

@@ -37,6 +37,12 @@ pub struct Failure {
 /// Every property.
 pub const PROPERTIES: &[Property] = &[
     Property::of_scripts("programs", Cases(|choices| scripts::for_one_build(generate::core(choices).0, choices))),
+    Property {
+        name: "typing",
+        extension: "gam",
+        cases: Cases(|choices| generate::core(choices).0.into()),
+        check: scripts::is_accepted,
+    },
     Property::of_scripts("worlds", Cases(|choices| scripts::for_one_build(generate::world(choices).0, choices))),
     Property::of_scripts("mistakes", Cases(|choices| generate::mistaken(choices).0.into())),
     Property::of_scripts("collections", Cases(models::collections::generate)),
@@ -63,10 +69,7 @@ impl Property {
 
     /// Says why the property does not hold for `file`, if it does not. A panic is such a reason.
     pub fn check(&self, file: &[u8]) -> Result<(), String> {
-        catch_unwind(AssertUnwindSafe(|| (self.check)(file))).unwrap_or_else(|panic| {
-            let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            Err(format!("it panicked: {}", message.unwrap_or_default()))
-        })
+        without_panic("it", || (self.check)(file))?
     }
 
     /// The file that `seed` gives.
@@ -78,10 +81,22 @@ impl Property {
     pub fn try_seed(&self, seed: u64, trials: u32, check: impl Fn(&[u8]) -> Result<(), String>) -> Result<(), Failure> {
         let config = Config { max_shrink_iters: trials, failure_persistence: None, ..seeded(seed) };
         let mut runner = TestRunner::new(config);
-        let case = self.cases.new_tree(&mut runner).expect("a generator always gives a case");
-        runner.run_one(case, |file| check(&file).map_err(TestCaseError::fail)).map(drop).map_err(|error| match error {
-            TestError::Fail(reason, file) => Failure { file, reason: reason.to_string() },
-            TestError::Abort(reason) => Failure { file: Vec::new(), reason: reason.to_string() },
-        })
+        let outcome = without_panic("the generator", || {
+            let case = self.cases.new_tree(&mut runner).expect("a generator always gives a case");
+            runner.run_one(case, |file| check(&file).map_err(TestCaseError::fail))
+        });
+        match outcome.unwrap_or_else(|reason| Err(TestError::Abort(reason.into()))) {
+            Ok(_) => Ok(()),
+            Err(TestError::Fail(reason, file)) => Err(Failure { file, reason: reason.to_string() }),
+            Err(TestError::Abort(reason)) => Err(Failure { file: Vec::new(), reason: reason.to_string() }),
+        }
     }
+}
+
+/// What `work` gives, or else the message of its panic, which is blamed on `culprit`.
+fn without_panic<T>(culprit: &str, work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        format!("{culprit} panicked: {}", message.unwrap_or_default())
+    })
 }

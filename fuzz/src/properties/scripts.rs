@@ -4,6 +4,8 @@
 
 use gambol::internal::Collector;
 use gambol::{Backend, Bundle, FaultKind, Format, Program, Settings};
+use gambol_bytecode::bundle;
+use gambol_compiler::optimise;
 
 use crate::choices::Choices;
 use crate::ways::{self, Event, Transcript};
@@ -71,6 +73,10 @@ pub fn runs_alike_briefly(source: &str) -> Result<(), String> {
     if source.contains("extern") { Ok(()) } else { runs_alike(source, &settings, frames, |_| Ok(())) }
 }
 
+pub fn is_accepted(source: &[u8]) -> Result<(), String> {
+    is_rejected_at(&String::from_utf8_lossy(source), &[])
+}
+
 fn is_rejected_at(source: &str, mistakes: &[u32]) -> Result<(), String> {
     let report = ways::package(source).check();
     let errors = report.diagnostics().filter(|diagnostic| diagnostic.is_error());
@@ -79,16 +85,37 @@ fn is_rejected_at(source: &str, mistakes: &[u32]) -> Result<(), String> {
     if lines == mistakes {
         Ok(())
     } else {
-        Err(format!("the errors are not on the lines {mistakes:?}\n{}", errors_of(&report)))
+        Err(format!("the errors are not on the lines {mistakes:?}\n{}", errors_in(&report.render(Format::Short))))
     }
 }
 
-fn errors_of(report: &gambol::Report) -> String {
-    report.render(Format::Short).lines().filter(|line| line.contains(": error[")).collect::<Vec<_>>().join("\n")
+fn errors_in(report: &str) -> String {
+    report.lines().filter(|line| line.contains(": error[")).collect::<Vec<_>>().join("\n")
 }
 
 pub fn compile(source: &str, optimise: bool) -> Result<Bundle, String> {
-    ways::compile(source, optimise).map_err(|report| format!("it does not compile\n{}", errors_of(&report)))
+    ways::compile(source, optimise).map_err(|report| refusal(&report.render(Format::Short)))
+}
+
+fn refusal(report: &str) -> String {
+    format!("it does not compile\n{}", errors_in(report))
+}
+
+/// The plain bundle and the optimised one, from one run of the front end. Each has been written and read back intact.
+fn compile_both_ways(source: &str) -> Result<[Bundle; 2], String> {
+    let (lowered, report) = gambol_compiler::lowered(&ways::package(source), gambol_stdlib::MODULES, false);
+    let plain = lowered.ok_or_else(|| refusal(&report.render(Format::Short)))?;
+    let mut optimised = plain.clone();
+    optimise::optimise(&mut optimised);
+    let through_bytes = |mut unit| {
+        optimise::finish(&mut unit);
+        let bytes = bundle::encode(&unit);
+        if bundle::decode(&bytes).is_ok_and(|read| read != unit) {
+            return Err("its bundle reads back as another program".to_owned());
+        }
+        Bundle::from_bytes(&bytes).map_err(|error| format!("its bundle is refused: {error}"))
+    };
+    Ok([through_bytes(plain)?, through_bytes(optimised)?])
 }
 
 fn runs_alike(
@@ -97,9 +124,7 @@ fn runs_alike(
     frames: Option<u64>,
     judge: impl Fn(&Transcript) -> Result<(), String>,
 ) -> Result<(), String> {
-    let (plain, optimised) = (compile(source, false)?, compile(source, true)?);
-    let reloaded =
-        Bundle::from_bytes(&optimised.to_bytes()).map_err(|error| format!("its bundle is refused: {error}"))?;
+    let [plain, optimised] = compile_both_ways(source)?;
     let with = |collector, fuel| {
         let mut settings = settings.clone();
         (settings.collector, settings.fuel) = (collector, fuel);
@@ -119,8 +144,8 @@ fn runs_alike(
     let needed_fuel = fuel.filter(|_| [&reference, &interpreted].iter().any(|run| run.ran_out_of(FaultKind::Fuel)));
     for build in Build::wanted_by(source) {
         let (bundle, fuel, expected) = match build {
-            Build::Metered => (&reloaded, fuel, &interpreted),
-            Build::Unmetered => (&reloaded, needed_fuel, &interpreted),
+            Build::Metered => (&optimised, fuel, &interpreted),
+            Build::Unmetered => (&optimised, needed_fuel, &interpreted),
             Build::Unoptimised => (&plain, needed_fuel, &reference),
         };
         let (interpreter, jit) = (link(bundle, Backend::Interpreter, fuel)?, link(bundle, Backend::Jit, fuel)?);
