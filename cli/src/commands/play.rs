@@ -42,9 +42,9 @@ struct Played {
 
 impl Played {
     fn begin(&self, version: &Version) -> Result<World, Status> {
-        let Play { world: flags, load, scene, .. } = &self.arguments;
+        let Play { world: flags, start, .. } = &self.arguments;
         let program = flags.link(version.bundle.clone()).map_err(refuse)?;
-        self.terminal.begin(&program, &flags.settings(), load.as_deref(), scene.as_deref())
+        self.terminal.begin(&program, &flags.settings(), start)
     }
 }
 

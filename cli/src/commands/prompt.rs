@@ -30,7 +30,7 @@ pub fn prompt(arguments: &Prompt) -> Result<(), Status> {
 
 fn prompt_into(package: Package, program: &Program, arguments: &Prompt) -> Result<(), Status> {
     let (terminal, settings) = (Terminal::default(), arguments.world.settings());
-    let world = terminal.begin(program, &settings, arguments.load.as_deref(), arguments.scene.as_deref())?;
+    let world = terminal.begin(program, &settings, &arguments.start)?;
     let console = new_console(package, &world, &arguments.world, &arguments.compiler);
     let session = Session(RefCell::new((console, world)));
     if io::stdin().is_terminal() {

@@ -11,7 +11,7 @@ use gambol_play::{Stage, Transcript};
 
 use super::backlog::Backlog;
 use super::refuse;
-use crate::arguments::Run;
+use crate::arguments::{Run, StartFlags};
 use crate::source::{Source, Version};
 use crate::{Status, console, watch};
 
@@ -29,7 +29,7 @@ fn run_on_stage(version: Version, arguments: &Run) -> Result<(), Status> {
     let watched = arguments.watch.then(|| version.clone());
     let program = arguments.world.link(version.bundle).map_err(refuse)?;
     let terminal = Terminal { outlives_reader: arguments.save.is_some() || arguments.hash, ..Terminal::default() };
-    let mut world = terminal.begin(&program, &settings, arguments.load.as_deref(), arguments.scene.as_deref())?;
+    let mut world = terminal.begin(&program, &settings, &arguments.start)?;
     let frames = arguments.frames.map(|frames| world.frame().saturating_add(frames));
     if let Some(version) = watched {
         watch::run(&mut world, version, arguments, frames)?;
@@ -88,22 +88,16 @@ impl Terminal {
         })
     }
 
-    /// A world that goes on from `save`, or else one whose globals, `scene` and `main` have started.
-    pub fn begin(
-        &self,
-        program: &Program,
-        settings: &Settings,
-        save: Option<&Path>,
-        scene: Option<&Path>,
-    ) -> Result<World, Status> {
-        if let Some(path) = save {
+    /// A world that goes on from a save, or else one whose globals, scene and `main` have started.
+    pub fn begin(&self, program: &Program, settings: &Settings, start: &StartFlags) -> Result<World, Status> {
+        if let Some(path) = &start.load {
             let save = read_save(path).map_err(|error| refuse_file(path, error))?;
             let (world, migrated) =
                 program.load(&save, settings, self.clone()).map_err(|error| refuse_file(path, error))?;
             warn_of(&migrated);
             return Ok(world);
         }
-        let scene = scene.map(Scene::read).transpose().map_err(refuse)?;
+        let scene = start.scene.as_ref().map(Scene::read).transpose().map_err(refuse)?;
         let mut world = self.start(program, settings)?;
         scene.map_or(Ok(()), |scene| scene.spawn(&mut world)).map_err(refuse)?;
         world.start_main();
