@@ -180,6 +180,8 @@ pub struct TypeDef {
     pub is_abstract: bool,
     /// Whether the host provides it.
     pub is_extern: bool,
+    /// Whether `@export` keeps it in a program that never mentions it.
+    pub is_kept: bool,
     /// The class, component or state that it extends.
     pub base: Option<Type>,
     /// Every interface that it implements or extends, however indirectly (inherited ones too), once each.

@@ -133,7 +133,9 @@ impl<'p> Lowering<'p> {
         for (_, def) in program.type_defs.iter().filter(|(_, def)| !program[def.header.module].is_library) {
             self.span = def.header.span;
             match def.kind {
-                TypeDefKind::Component if !def.is_abstract && !def.is_extern => drop(self.built_class(def.ty)),
+                TypeDefKind::Component if !def.is_abstract && (!def.is_extern || def.is_kept) => {
+                    self.built_class(def.ty);
+                }
                 TypeDefKind::Message if def.generics.is_empty() => drop(self.type_id(def.ty)),
                 _ => {}
             }

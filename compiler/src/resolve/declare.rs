@@ -123,7 +123,11 @@ impl Resolver {
             TypeDeclarationKind::Component => TypeDefKind::Component,
             TypeDeclarationKind::Message => TypeDefKind::Message,
         };
-        let allowed: &[&str] = if kind == TypeDefKind::Component { &["order"] } else { &[] };
+        let allowed: &[&str] = match kind {
+            TypeDefKind::Component if declaration.is(ModifierKind::Extern) => &["order", "export"],
+            TypeDefKind::Component => &["order"],
+            _ => &[],
+        };
         let header = self.header(module, declared.name, declaration.into(), allowed);
         let def = self.add_type(header, kind, id, &declared.generics);
         if self.library_attribute(module, &declaration.attributes, "builtin").is_some() {
@@ -138,6 +142,7 @@ impl Resolver {
         }
         if kind == TypeDefKind::Component {
             self.declare_order(def, &declaration.attributes);
+            self.declare_kept(def, &declaration.attributes);
         }
         for (position, field) in declared.fields.iter().enumerate() {
             let field = self.declare_listed_field(def, position, field);
@@ -177,6 +182,7 @@ impl Resolver {
             implementer,
             is_abstract: can_extend && ast[declaration].is(ModifierKind::Abstract),
             is_extern: can_extend && ast[declaration].is(ModifierKind::Extern),
+            is_kept: false,
             base: None,
             interfaces: Vec::new(),
             fields: Vec::new(),

@@ -7,7 +7,7 @@ use crate::syntax::ast::{self, Attribute, Declaration, ExprKind, ModifierKind};
 
 /// The attributes that scripts may use, each with what it is for.
 pub(crate) const ATTRIBUTES: [(&str, &str); 4] = [
-    ("export", "a field"),
+    ("export", "a field, or an `extern component`"),
     ("order", "a component"),
     ("was", "something that has a name"),
     ("write_only", "an `extern var`, or a `var` of an `extern` type"),
@@ -114,6 +114,15 @@ impl Resolver {
             }
             _ => self.error(Code::InvalidAttribute, order.span, "`@order` takes one whole number: `@order(-1)`"),
         }
+    }
+
+    /// Notes the `@export` of an `extern component`.
+    pub(super) fn declare_kept(&mut self, component: TypeDefId, attributes: &[Attribute]) {
+        let Some(export) = self.attribute(attributes, "export") else { return };
+        if !export.arguments.list.is_empty() {
+            self.error(Code::InvalidAttribute, export.span, "`@export` takes no arguments on a component");
+        }
+        self.program.type_defs[component].is_kept = true;
     }
 
     pub(super) fn declare_export(&mut self, field: FieldId, attributes: &[Attribute]) {

@@ -121,15 +121,7 @@ impl Api {
             format!("import {}\n", Values::MODULE)
         });
         let declarations = self.declarations.iter().map(|(_, source)| source.clone());
-        let paragraphs: Vec<_> = imports.into_iter().chain(declarations).chain([self.roll_call()]).collect();
+        let paragraphs: Vec<_> = imports.into_iter().chain(declarations).collect();
         self.host.module(MODULE).declared_as(paragraphs.join("\n"));
-    }
-
-    /// A program has only the `extern` components that it mentions, and a reload cannot bind a new `require` to one that
-    /// the entities lacked before. So this mentions each.
-    fn roll_call(&self) -> String {
-        let names = self.components.iter().filter_map(|shared| shared.class.rsplit('.').next());
-        let fields: String = names.map(|name| format!("    let a_{name}: {name}? = none\n")).collect();
-        format!("// Keeps each component in the program.\nprivate component RollCall {{\n{fields}}}\n")
     }
 }

@@ -34,7 +34,7 @@ pub fn register<C: Scriptable>(app: &mut App) {
     let body = if members.is_empty() { members } else { format!("\n{members}") };
     api.declare_component::<C>(
         name,
-        format!("/// The game's `{}`.\nextern component {name} {{{body}}}\n", C::type_path()),
+        format!("/// The game's `{}`.\n@export extern component {name} {{{body}}}\n", C::type_path()),
     );
 
     let mut module = api.host.module(MODULE);

@@ -183,3 +183,18 @@ fn scripts_build_no_object_of_the_host_and_give_no_field_that_is_its_own() {
         assert!(report.has_errors() && report.to_string().contains(complaint), "{report}");
     }
 }
+
+#[test]
+fn only_an_exported_component_is_there_without_a_mention() {
+    for (attribute, is_there) in [("", false), ("@export", true)] {
+        let mut host = Host::new();
+        let mut module = host.module("engine");
+        module.component("Transform", |engine: &mut Engine| &mut engine.transforms);
+        module.declared_as(format!("{attribute} extern component Transform {{}}"));
+        each_way(&host, "", |rig| {
+            let mut engine = Engine::default();
+            let spawned = lend(&mut engine, || rig.world.spawn(Spawn::new().with("Transform")));
+            assert_eq!((spawned.is_ok(), engine.transforms.len()), (is_there, usize::from(is_there)));
+        });
+    }
+}
