@@ -196,6 +196,14 @@ fn functions_can_be_called_as_commands() {
 }
 
 #[test]
+fn a_word_for_a_variant_ignores_case_unless_that_leaves_a_doubt() {
+    let mut session = Session::new();
+    session.says(&["enum Way { NorthWest, Up, UP }\nfn go(way: Way) { print(way) }"]);
+    assert_eq!(session.says(&["go north_west", "go Way.NORTHWEST", "go Up", "go UP"]), "NorthWest|NorthWest|Up|UP");
+    session.refuses("go up", "is not one");
+}
+
+#[test]
 fn a_bare_dotted_name_calls_a_function_and_shows_anything_else() {
     let mut session = Session::new();
     assert_eq!(

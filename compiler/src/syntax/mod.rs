@@ -82,6 +82,9 @@ pub fn parse(file: FileId, text: &str, names: &mut Names, diagnostics: &mut Vec<
         let message = format!("this file has more than {MAX_SYNTAX_ERRORS} syntax errors; the rest are not shown");
         found.push(Diagnostic::new(Code::TooManyErrors, first_dropped, message).with_help("is it a Gambol file?"));
     }
+    if found.is_empty() {
+        layout::warn_of_missing_commas(&tokens, &mut found);
+    }
     diagnostics.append(&mut found);
     tree
 }

@@ -14,7 +14,7 @@ use crate::source::{FileId, Names, Span};
 pub(super) fn parse(file: FileId, text: &str, names: &mut Names, found: &mut Vec<Diagnostic>) -> Ast {
     let mut errors = Vec::new();
     let declarations = super::parse(file, text, names, &mut errors);
-    if errors.is_empty() {
+    if !errors.iter().any(Diagnostic::is_error) {
         return declarations;
     }
     let (mut ast, statements) = if is_command(text) {

@@ -209,6 +209,13 @@ fn a_component_in_a_prefab_offers_its_fields() {
 }
 
 #[test]
+fn brackets_need_not_be_closed_yet() {
+    check("component Brain { }\nprefab Boss {\n Health($0\n Brain()\n}", "max: hp:");
+    check("fn f() {\n print([fight(Red, $0\n let x = 1\n}", "rounds: !team:");
+    check("component C { state A { let goal: int\non enter { goto A($0 } } }", "goal:");
+}
+
+#[test]
 fn an_export_offers_its_options() {
     check("component C { @export($0) var a = 1 }", "min: max: step: label: !fight");
     check("component C { @export(min: 1, $0", "max: !min:");

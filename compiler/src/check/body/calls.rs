@@ -129,6 +129,11 @@ impl Checker<'_> {
         let slot =
             |parameter: &crate::hir::Parameter| Slot { name: parameter.name, has_default: parameter.default.is_some() };
         let slots: Vec<_> = function.parameters.iter().map(slot).collect();
+        let is_print = Some(callable.function) == self.program.library_function("print");
+        if is_print && arguments.list.is_empty() {
+            let error = Diagnostic::new(Code::InvalidArgument, span, "`print` needs something to print");
+            return self.reject(error.with_help("for an empty line, write `print(\"\")`"));
+        }
         let Some(pairs) = self.pair_arguments(callee, "parameter", &slots, arguments) else {
             return self.invalid(span);
         };
@@ -140,7 +145,7 @@ impl Checker<'_> {
             Ok(checked) => checked,
             Err(why) => return self.undecided(why, callee, expect, span),
         };
-        if Some(callable.function) == self.program.library_function("print") {
+        if is_print {
             values.iter().for_each(|&value| self.warn_of_printed_function(value));
         }
         let used = Within::Function(callable.function);

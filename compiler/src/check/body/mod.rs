@@ -13,6 +13,7 @@ mod construct;
 mod convert;
 mod cursor;
 mod echo;
+mod enclosing;
 mod expressions;
 mod flow;
 mod habits;

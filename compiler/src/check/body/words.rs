@@ -2,7 +2,7 @@
 
 use super::{Checker, Expect, Operand};
 use crate::diagnostics::{Code, Diagnostic};
-use crate::hir::{BodyOwner, Definition, ExprId, Type, TypeDefKind, TypeKind, Value, VectorKind};
+use crate::hir::{BodyOwner, Definition, ExprId, Type, TypeDefId, TypeDefKind, TypeKind, Value, VectorKind};
 use crate::resolve::Lookup;
 use crate::source::{Span, Symbol};
 use crate::syntax::ast;
@@ -92,15 +92,24 @@ impl Checker<'_> {
                 _ => None,
             },
             TypeKind::Named(def, _) if program[def].kind == TypeDefKind::Enum => {
-                let name = program
-                    .names
-                    .get(text.strip_prefix(&format!("{}.", self.text(program[def].header.name))).unwrap_or(text))?;
-                let position =
-                    program[def].variants.iter().position(|it| it.header.name == name && it.fields.is_empty())?;
-                Some(Value::Variant(position as u32, [].into()))
+                let name = text.strip_prefix(&format!("{}.", self.text(program[def].header.name))).unwrap_or(text);
+                self.variant_called(def, name).map(|position| Value::Variant(position, [].into()))
             }
             _ => None,
         }
+    }
+
+    /// The variant without fields that has this name, or else the only one that has it but for letter case and `_`.
+    fn variant_called(&self, def: TypeDefId, name: &str) -> Option<u32> {
+        let plain = (0..).zip(&self.program[def].variants).filter(|(_, variant)| variant.fields.is_empty());
+        let named = plain.map(|(position, variant)| (position, self.text(variant.header.name)));
+        let loosely = |name: &str| name.to_lowercase().replace('_', "");
+        let exact = named.clone().find(|&(_, it)| it == name);
+        let only_alike = || {
+            let mut alike = named.filter(|(_, it)| loosely(it) == loosely(name));
+            alike.next().filter(|_| alike.next().is_none())
+        };
+        exact.or_else(only_alike).map(|(position, _)| position)
     }
 
     /// At a console, a variable's value may use the earlier one of the same name.

@@ -55,7 +55,9 @@ pub fn mark(text: &str, word: Range<usize>) -> Option<Marked> {
         })
     };
     let mut marked = STRING_ENDINGS.into_iter().find_map(with_ending)?;
-    if let Some((place, ending)) = marked.ending_of_match().or_else(|| marked.ending_of_arm()) {
+    if let Some((place, ending)) =
+        marked.ending_of_match().or_else(|| marked.ending_of_arm()).or_else(|| marked.ending_of_brackets())
+    {
         marked.text.insert_str(place, &ending);
     }
     Some(marked)
@@ -122,6 +124,20 @@ impl Marked {
             Some(closer) => (cursor + closer + 1, " => 0;".to_owned()),
             None => (cursor, format!("{} => 0;", ")".repeat(open))),
         })
+    }
+
+    /// The parser reads the lines below an unclosed bracket as more of its items, and may drop them all as wrong.
+    fn ending_of_brackets(&self) -> Option<(usize, String)> {
+        let unclosed = self.statement_before(self.before.len()).iter().rev().filter(|token| token.closer.is_none());
+        let closers: String = unclosed
+            .filter_map(|token| match token.kind {
+                Kind::OpenParen => Some(')'),
+                Kind::OpenBracket => Some(']'),
+                _ => None,
+            })
+            .collect();
+        let is_last = matches!(self.next, Kind::Semicolon | Kind::CloseBrace | Kind::End);
+        (is_last && !closers.is_empty()).then_some((self.cursor.span.end as usize, closers))
     }
 
     fn is_open(&self, opener: &Token) -> bool {

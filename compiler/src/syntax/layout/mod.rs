@@ -5,7 +5,9 @@
 
 mod angles;
 mod braces;
+mod commas;
 
+pub use self::commas::warn_of_missing_commas;
 use super::ast::BinaryOperator;
 use super::token::{Kind, Token};
 use crate::diagnostics::Diagnostic;
