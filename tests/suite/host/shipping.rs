@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use gambol::{Bundle, CompileOptions, Host, Log, Package, ProgramError, Settings};
+use gambol::{
+    Backend, Bundle, BundleError, CompileOptions, Host, Log, LogEntry, Package, Program, ProgramError, Settings,
+};
 use gambol_bytecode::host::Signature;
 use gambol_bytecode::{Type, Unit, bundle};
 
@@ -90,6 +92,22 @@ fn loading_verifies_the_types_of_what_the_host_calls_and_makes() {
     for forge in forgeries {
         let mut unit = honest.clone();
         forge(&mut unit);
-        assert!(matches!(Bundle::from_bytes(&bundle::encode(&unit)), Err(gambol::BundleError::Invalid(_))));
+        assert!(matches!(Bundle::from_bytes(&bundle::encode(&unit)), Err(BundleError::Invalid(_))));
     }
+}
+
+/// A change that breaks this needs a new `bundle::VERSION`, and a file for it from `gambol build tests/bundles/kept.gam`.
+#[test]
+fn a_kept_bundle_runs_or_is_refused_for_its_version() {
+    let read = |version| Bundle::read(format!("{}/tests/bundles/version-{version}.gamb", env!("CARGO_MANIFEST_DIR")));
+    assert!(
+        (1..).take_while(|&it| it < bundle::VERSION).all(|it| matches!(read(it), Err(BundleError::Unsupported(_))))
+    );
+
+    let (log, settings) = (Log::new(), Settings::default());
+    let program = Program::link(read(bundle::VERSION).unwrap(), Backend::Auto, &settings).unwrap();
+    let mut world = program.start(&settings, log.clone()).unwrap();
+    world.start_main();
+    (0..3).for_each(|_| world.step(1.0));
+    assert_eq!(log.take(), ["Grok has 25 hp", r#"(["gold": [2, 4]], 5.0)"#].map(|line| LogEntry::Print(line.into())));
 }
