@@ -38,7 +38,7 @@ pub struct Package {
     follows_entry: bool,
     /// The start of the names of the modules in the subfolder that it was opened from, such as `ai.`; or else empty.
     subfolder: String,
-    /// The folder of a script that has no manifest. It could be a whole home folder, so it is searched, never listed.
+    /// The folder of a script that has no manifest. It could be a whole home folder, so it is searched, never walked.
     loose_folder: Option<PathBuf>,
     /// Each dependency, direct or not, with the names of its own.
     dependencies: BTreeMap<String, Vec<String>>,
