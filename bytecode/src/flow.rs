@@ -23,19 +23,17 @@ pub fn reverse_postorder(function: &Function) -> Vec<BlockId> {
 
 /// As [`reverse_postorder`], for `count` blocks that are kept in another form.
 pub fn reverse_postorder_by<'a>(count: usize, exit_of: impl Fn(BlockId) -> &'a Exit) -> Vec<BlockId> {
-    let mut seen = vec![false; count];
-    let mut order = Vec::with_capacity(seen.len());
-    let mut path = SmallVec::<[_; 16]>::new();
-    path.push((BlockId::ENTRY, exit_of(BlockId::ENTRY).targets()));
-    seen[BlockId::ENTRY.index()] = true;
-    while let Some((block, targets)) = path.last_mut() {
-        match targets.next_back() {
-            Some(target) if std::mem::replace(&mut seen[target.index()], true) => {}
-            Some(target) => path.push((target, exit_of(target).targets())),
-            None => {
-                order.push(*block);
-                path.pop();
-            }
+    let mut seen = SmallVec::<[bool; 64]>::from_elem(false, count);
+    let mut order = Vec::with_capacity(count);
+    // A block is met on the way down, and again when all that it leads to is done.
+    let mut pending = Vec::with_capacity(2 * count);
+    pending.push((BlockId::ENTRY, false));
+    while let Some((block, is_done)) = pending.pop() {
+        if is_done {
+            order.push(block);
+        } else if !std::mem::replace(&mut seen[block.index()], true) {
+            pending.push((block, true));
+            exit_of(block).targets().for_each(|target| pending.push((target, false)));
         }
     }
     order.reverse();

@@ -83,6 +83,11 @@ impl<I: Id, T> Table<I, T> {
         I::from_index(self.entries.len() - 1)
     }
 
+    /// Drops all but the first `length` entries.
+    pub fn truncate(&mut self, length: usize) {
+        self.entries.truncate(length);
+    }
+
     /// The entry `id`, if there is one.
     pub fn get(&self, id: I) -> Option<&T> {
         self.entries.get(id.index())

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::graph::{Graph, Values, filled};
 use super::memory::Memory;
 use super::places::Places;
-use super::shape::Dominators;
+use super::shape::Shape;
 
 /// Stands for the result in an instruction that is used as a key, and is the value of one that has no result.
 pub const ANY: Reg = Reg(u32::MAX);
@@ -19,7 +19,7 @@ pub const ANY: Reg = Reg(u32::MAX);
 /// What is known at one point of the walk.
 pub struct Available<'a> {
     memory: Memory<'a>,
-    dominators: &'a Dominators,
+    shape: &'a Shape,
     written_on_the_way: Table<BlockId, Places>,
     block: BlockId,
     clock: u32,
@@ -59,11 +59,11 @@ impl WriteTimes {
 
 impl<'a> Available<'a> {
     /// Nothing, at the start of the entry.
-    pub fn new(graph: &Graph, memory: Memory<'a>, dominators: &'a Dominators) -> Self {
+    pub fn new(graph: &Graph, memory: Memory<'a>, shape: &'a Shape) -> Self {
         Self {
-            written_on_the_way: memory.written_on_the_way(dominators),
+            written_on_the_way: memory.written_on_the_way(shape),
             memory,
-            dominators,
+            shape,
             block: BlockId::ENTRY,
             clock: 0,
             last_written: filled(&graph.blocks, WriteTimes::default()),
@@ -74,7 +74,7 @@ impl<'a> Available<'a> {
     /// Goes to the start of `block`, whose dominators have been walked.
     pub fn enter(&mut self, block: BlockId) {
         self.block = block;
-        self.last_written[block] = self.last_written[self.dominators.parent[block]].clone();
+        self.last_written[block] = self.last_written[self.shape.parent(block)].clone();
         self.overwrite(self.written_on_the_way[block]);
     }
 
@@ -86,7 +86,7 @@ impl<'a> Available<'a> {
     /// The result that `instr` would have here, or [`ANY`] for a check that would pass.
     pub fn find(&self, instr: &Instr, values: &Values) -> Option<Reg> {
         let &(value, since) = self.known.get(&self.key(instr.clone(), values))?;
-        self.dominators.dominates(since, self.block).then_some(value)
+        self.shape.dominates(since, self.block).then_some(value)
     }
 
     /// Notes that `instr` would not fault here, and would give `value`.

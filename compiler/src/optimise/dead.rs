@@ -1,7 +1,5 @@
 //! Removes the steps and parameters whose values nothing needs.
 
-use std::cell::LazyCell;
-
 use gambol_bytecode::{BlockId, Instr, Reg, Step, Table};
 
 use super::effects::Context;
@@ -58,7 +56,7 @@ fn needed_registers(graph: &Graph, context: Context) -> Table<Reg, bool> {
         pending.extend(node.exit.reads());
     }
 
-    let predecessors = LazyCell::new(|| graph.predecessors());
+    let shape = graph.shape();
     let mut needed = filled(&sources, false);
     while let Some(reg) = pending.pop() {
         match sources[reg] {
@@ -66,7 +64,7 @@ fn needed_registers(graph: &Graph, context: Context) -> Table<Reg, bool> {
             Source::Given => {}
             Source::Parameter(block, position) => {
                 pending.extend(
-                    predecessors[block].iter().map(|&source| graph.blocks[source].arguments[position as usize]),
+                    shape.sources(block).iter().map(|&source| graph.blocks[source].arguments[position as usize]),
                 );
             }
             Source::HarmlessStep(block, position) => {

@@ -6,7 +6,7 @@
 use gambol_bytecode::{BlockId, Instr, SiteId, Step, Table};
 
 use super::graph::{Graph, filled};
-use super::shape::{Dominators, Loops};
+use super::shape::Shape;
 
 /// The most work that goes without a `Spend` of its own, as in a short function that calls nothing.
 pub const FREE_WORK: u32 = 64;
@@ -18,8 +18,8 @@ pub fn insert_spends(graph: &mut Graph, order: &[BlockId]) {
     if !calls && !graph.has_cycle() && graph.size() <= FREE_WORK as usize {
         return;
     }
-    let loops = Loops::of(&Dominators::of(graph));
-    let work = longest_passes(graph, &loops);
+    let shape = graph.shape();
+    let work = longest_passes(graph, &shape);
     let mut spends = filled(&graph.blocks, false);
     spends[BlockId::ENTRY] = calls || work[BlockId::ENTRY] > FREE_WORK;
     let mut placed = filled(&graph.blocks, false);
@@ -29,27 +29,28 @@ pub fn insert_spends(graph: &mut Graph, order: &[BlockId]) {
     }
     let sites = nearest_sites(graph, order);
     let mut loop_sites = filled(&graph.blocks, None);
-    for (block, site) in marks.into_iter().filter(|&(block, _)| loops.depth[block] > 0) {
-        loop_sites[loops.innermost[block]].get_or_insert(site);
+    for (block, site) in marks.into_iter().filter(|&(block, _)| shape.depth(block) > 0) {
+        loop_sites[shape.innermost(block)].get_or_insert(site);
     }
     for &block in order.iter().filter(|&&block| spends[block]) {
-        let own_loop = loops.innermost[block];
+        let own_loop = shape.innermost(block);
         let (instr, site) = (Instr::Spend { amount: work[own_loop] }, loop_sites[own_loop].or(sites[block]));
         graph.blocks[block].steps.insert(0, Step { instr, site });
     }
 }
 
 /// For each loop, the steps and exits on the longest way through it, without those of inner loops.
-fn longest_passes(graph: &Graph, loops: &Loops) -> Table<BlockId, u32> {
+fn longest_passes(graph: &Graph, shape: &Shape) -> Table<BlockId, u32> {
     let mut longest = filled(&graph.blocks, 0);
     // The work done in a block's loop on reaching it. For a header, that done in the loop around its own.
     let mut before = filled(&graph.blocks, 0);
     for (block, node) in graph.blocks.iter() {
-        let own_loop = loops.innermost[block];
+        let own_loop = shape.innermost(block);
         let after = node.steps.len() as u32 + 1 + if own_loop == block { 0 } else { before[block] };
         longest[own_loop] = longest[own_loop].max(after);
         for target in node.exit.targets().filter(|&target| target > block) {
-            let outermost_left = loops.around(block).take_while(|&header| !loops.contains(header, target)).last();
+            let outermost_left =
+                shape.loops_around(block).take_while(|&header| !shape.loop_contains(header, target)).last();
             before[target] = before[target].max(outermost_left.map_or(after, |header| before[header]));
         }
     }

@@ -6,16 +6,21 @@
 //! - Only a `Jump` passes arguments. Each target of a `Branch` or `Switch` has no other predecessor, so it is a place
 //!   for what is known, or has to be done, on that edge alone.
 
+use std::cell::OnceCell;
+use std::rc::Rc;
+
 use gambol_bytecode::arithmetic::Word;
 use gambol_bytecode::{Block, BlockId, Exit, Function, Id, Instr, Literal, Reg, Regs, Scalar, SiteId, Step, Table};
 use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+
+use super::shape::Shape;
 
 /// The body of a function. The parameters of its entry are those of the function.
-#[derive(Clone, Default)]
 pub struct Graph {
     pub blocks: Table<BlockId, Node>,
     pub values: Values,
+    /// Good until an edge changes, after which the blocks have to be sorted anyway.
+    shape: OnceCell<Rc<Shape>>,
 }
 
 /// A block that takes and passes values.
@@ -32,17 +37,28 @@ pub struct Node {
 }
 
 /// The registers of a graph.
-#[derive(Clone, Default)]
 pub struct Values {
     pub types: Table<Reg, Scalar>,
     literals: Table<Reg, Option<Literal>>,
     constants: FxHashMap<(Literal, Scalar), Reg>,
+    /// `false` and `true`, which every branch asks for.
+    truths: [Option<Reg>; 2],
 }
 
-/// For each block, those that lead to it, in order and once each.
-pub type Predecessors = Table<BlockId, SmallVec<[BlockId; 4]>>;
-
 impl Values {
+    /// Registers of these types, none of them constant, with room for as many again.
+    fn of(types: &[Scalar]) -> Self {
+        let room = 2 * types.len() + 16;
+        let mut values = Self {
+            types: Vec::with_capacity(room).into(),
+            literals: Vec::with_capacity(room).into(),
+            constants: FxHashMap::with_capacity_and_hasher(14, <_>::default()),
+            truths: [None; 2],
+        };
+        types.iter().for_each(|&scalar| _ = values.add(scalar));
+        values
+    }
+
     /// Adds a register.
     pub fn add(&mut self, scalar: Scalar) -> Reg {
         self.literals.push(None);
@@ -83,7 +99,9 @@ impl Values {
 
     /// The constant `true` or `false`.
     pub fn truth(&mut self, value: bool) -> Reg {
-        self.constant(Literal::Bool(value), Scalar::Bool)
+        let known = self.truths[usize::from(value)];
+        let truth = known.unwrap_or_else(|| self.constant(Literal::Bool(value), Scalar::Bool));
+        *self.truths[usize::from(value)].insert(truth)
     }
 
     /// The value of `reg`, if it is a constant.
@@ -148,19 +166,18 @@ impl Node {
 }
 
 impl Graph {
-    /// Takes the registers and blocks out of `function`.
+    /// Takes the registers and blocks out of `function`. They have yet to be sorted.
     pub fn take_from(function: &mut Function) -> Self {
-        let types = std::mem::take(&mut function.registers);
         let node = |Block { mut steps, exit }| {
             let spends = steps.extract_if(.., |step| matches!(step.instr, Instr::Spend { .. }));
             Node { loop_site: spends.last().and_then(|spend| spend.site), steps, ..Node::leaving_by(exit) }
         };
         let mut graph = Self {
             blocks: std::mem::take(&mut function.blocks).into_values().into_iter().map(node).collect(),
-            values: Values { literals: filled(&types, None), types, constants: FxHashMap::default() },
+            values: Values::of(std::mem::take(&mut function.registers).values()),
+            shape: OnceCell::new(),
         };
         graph.blocks[BlockId::ENTRY].parameters = (0..function.parameter_count).map(Reg).collect();
-        graph.sort();
         graph
     }
 
@@ -180,7 +197,7 @@ impl Graph {
 
     /// A copy without the registers that are no longer in use.
     pub fn compacted(&self) -> Self {
-        let mut copy = Self { blocks: self.blocks.clone(), values: Values::default() };
+        let mut copy = Self { blocks: self.blocks.clone(), values: Values::of(&[]), shape: OnceCell::new() };
         let mut new_regs = filled(&self.values.types, None);
         for node in copy.blocks.values_mut() {
             node.rename(|reg| *new_regs[reg].get_or_insert_with(|| copy.values.adopt(&self.values, reg)));
@@ -203,17 +220,10 @@ impl Graph {
         self.blocks.iter().any(|(id, node)| node.exit.targets().any(|target| target <= id))
     }
 
-    /// The blocks that lead to each block.
-    pub fn predecessors(&self) -> Predecessors {
-        let mut sources: Predecessors = self.blocks.ids().map(|_| SmallVec::new()).collect();
-        for (id, node) in self.blocks.iter() {
-            for target in node.exit.targets() {
-                if sources[target].last() != Some(&id) {
-                    sources[target].push(id);
-                }
-            }
-        }
-        sources
+    /// The sources, dominators and loops of the blocks, which must be sorted.
+    pub fn shape(&self) -> Rc<Shape> {
+        debug_assert!(self.shape.get().is_none_or(|kept| **kept == Shape::of(&self.blocks)), "an edge has changed");
+        Rc::clone(self.shape.get_or_init(|| Rc::new(Shape::of(&self.blocks))))
     }
 
     /// For each block, whether every path from it ends in a fault.
@@ -234,17 +244,25 @@ impl Graph {
 
     /// Keeps only the blocks in `order`, in that order.
     pub fn arrange(&mut self, order: &[BlockId]) {
+        self.shape.take();
         if order.iter().copied().eq(self.blocks.ids()) {
             return;
         }
-        let mut new_ids = filled(&self.blocks, BlockId::ENTRY);
+        let dropped = BlockId::from_index(order.len());
+        let mut new_ids = filled(&self.blocks, dropped);
         order.iter().enumerate().for_each(|(position, &id)| new_ids[id] = BlockId::from_index(position));
-        let moved = |&id: &BlockId| {
-            let mut node = self.remove(id);
-            node.exit.targets_mut().for_each(|target| *target = new_ids[*target]);
-            node
-        };
-        self.blocks = order.iter().map(moved).collect();
+        for &id in order {
+            self.blocks[id].exit.targets_mut().for_each(|target| *target = new_ids[*target]);
+        }
+        // Each swap puts one block in its place.
+        for id in self.blocks.ids() {
+            while new_ids[id] != id && new_ids[id] != dropped {
+                let place = new_ids[id].index();
+                self.blocks.values_mut().swap(id.index(), place);
+                new_ids.values_mut().swap(id.index(), place);
+            }
+        }
+        self.blocks.truncate(order.len());
     }
 
     /// Takes the contents of a block, and leaves it empty and leading nowhere.
@@ -255,7 +273,10 @@ impl Graph {
 
 /// A table with `value` for each id of `table`.
 pub fn filled<I: Id, T, U: Clone>(table: &Table<I, T>, value: U) -> Table<I, U> {
-    vec![value; table.len()].into()
+    // Passes make very many of these. An allocator has blocks of a few sizes at hand, but not zeroed ones.
+    let mut values = Vec::with_capacity(table.len().next_multiple_of(16));
+    values.resize(table.len(), value);
+    values.into()
 }
 
 /// The step `dst = src`.

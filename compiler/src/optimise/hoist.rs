@@ -5,25 +5,23 @@ use gambol_bytecode::{BlockId, Table};
 use super::effects::{Behaviour, Context};
 use super::graph::{Graph, filled};
 use super::memory::Memory;
-use super::shape::{Dominators, Loops};
 
 /// Works on a graph in single-assignment form, and tells whether a step was moved.
 pub fn hoist_invariants(graph: &mut Graph, context: Context) -> bool {
-    let dominators = Dominators::of(graph);
-    let loops = Loops::of(&dominators);
-    let memory = Memory::of(graph, context.program, &loops);
-    let preheader_of = |id| loops.is_header(id).then(|| dominators.preheader(id)).flatten();
+    let shape = graph.shape();
+    let memory = Memory::of(graph, context.program, &shape);
+    let preheader_of = |id| shape.is_header(id).then(|| shape.preheader(id)).flatten();
     let preheaders: Table<BlockId, _> = graph.blocks.ids().map(preheader_of).collect();
     // A write dominates its reads, so one that stands before the header of a loop is outside that loop.
     let mut written_in = filled(&graph.values.types, BlockId::ENTRY);
     let mut moved = false;
     for id in graph.blocks.ids() {
         graph.blocks[id].for_each_write(|reg| written_in[reg] = id);
-        if loops.depth[id] == 0 {
+        if shape.depth(id) == 0 {
             continue;
         }
         // A fault may move only if it would be the first thing that the loop does.
-        let mut is_first = loops.is_header(id);
+        let mut is_first = shape.is_header(id);
         for step in std::mem::take(&mut graph.blocks[id].steps) {
             let behaviour = context.behaviour(&step.instr, &graph.values);
             let levels = match behaviour {
@@ -36,7 +34,7 @@ pub fn hoist_invariants(graph: &mut Graph, context: Context) -> bool {
             let reads = memory.reads(&step.instr, &graph.values);
             let is_invariant = |&header: &BlockId| last_operand < header && !memory.loop_writes[header].overlaps(reads);
             let outermost =
-                loops.around(id).take(levels).take_while(is_invariant).filter_map(|at| preheaders[at]).last();
+                shape.loops_around(id).take(levels).take_while(is_invariant).filter_map(|at| preheaders[at]).last();
 
             let home = outermost.unwrap_or(id);
             moved |= home != id;

@@ -7,7 +7,6 @@ use std::cmp::Reverse;
 use gambol_bytecode::{BlockId, ClassKind, Function, FunctionId, Instr, Referent, Reg, Site, SiteId, Table, Unit};
 
 use super::graph::{Graph, filled};
-use super::shape::{Dominators, Loops};
 use super::splice::{CallSite, splice};
 
 // The largest callee, by [`Graph::size`], that is inlined in each situation.
@@ -111,17 +110,16 @@ impl Inliner {
         if candidates.is_empty() {
             return false;
         }
-        let depths = if graph.has_cycle() { Loops::of(&Dominators::of(graph)).depth } else { filled(&graph.blocks, 0) };
-        let doomed = graph.doomed_blocks();
+        let (shape, doomed) = (graph.shape(), graph.doomed_blocks());
         let are_hooks = std::mem::take(&mut budget.awaits_hooks);
-        candidates.sort_by_key(|(call, callee)| (Reverse(depths[call.0]), callee.size));
+        candidates.sort_by_key(|(call, callee)| (Reverse(shape.depth(call.0)), callee.size));
 
         let mut chosen = Vec::new();
         for ((block, position, function, arguments), callee) in candidates {
             let limit = match () {
                 () if doomed[block] => WRAPPER,
                 () if is_given_closure(graph, arguments, &callee.graph, unit) => GIVEN_CLOSURE,
-                () if depths[block] > 0 => IN_LOOP,
+                () if shape.depth(block) > 0 => IN_LOOP,
                 () if self.call_counts[function] == 1 => ONLY_CALL,
                 () => ANYWHERE,
             };

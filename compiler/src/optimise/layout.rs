@@ -4,7 +4,7 @@ use gambol_bytecode::{BlockId, Exit, Instr};
 
 use super::fuel::FREE_WORK;
 use super::graph::{Graph, filled};
-use super::shape::{Dominators, Loops};
+use super::shape::Shape;
 
 /// Sends every jump to an empty block on to where that leads, and copies a bare `Return` into the blocks before it.
 pub fn bypass_empty_blocks(graph: &mut Graph) {
@@ -53,11 +53,10 @@ pub fn final_order(graph: &Graph) -> Vec<BlockId> {
 }
 
 fn loops_together(graph: &Graph) -> Vec<BlockId> {
-    let dominators = Dominators::of(graph);
-    let loops = Loops::of(&dominators);
+    let shape = graph.shape();
     let mut members = filled(&graph.blocks, Vec::new());
     for block in graph.blocks.ids().skip(1) {
-        members[if loops.is_header(block) { loops.outer[block] } else { loops.innermost[block] }].push(block);
+        members[if shape.is_header(block) { shape.outer(block) } else { shape.innermost(block) }].push(block);
     }
     let mut order = Vec::with_capacity(graph.blocks.len());
     let mut pending = vec![BlockId::ENTRY];
@@ -65,7 +64,7 @@ fn loops_together(graph: &Graph) -> Vec<BlockId> {
         // The `Spend` goes to the front too, where the first pass misses it, so only a short loop is turned round.
         let steps: usize = members[block].iter().chain([&block]).map(|&id| graph.blocks[id].steps.len()).sum();
         if steps <= FREE_WORK as usize {
-            order.extend(members[block].pop_if(|&mut last| is_better_first(graph, &dominators, &loops, last)));
+            order.extend(members[block].pop_if(|&mut last| is_better_first(graph, &shape, last)));
         }
         order.push(block);
         pending.extend(members[block].iter().rev());
@@ -75,11 +74,11 @@ fn loops_together(graph: &Graph) -> Vec<BlockId> {
 
 /// Whether `last` stands between the test at the bottom of a loop and the only jump back. Placed in front of
 /// the loop, it takes the branch from the test and falls into the header, which saves that jump.
-fn is_better_first(graph: &Graph, dominators: &Dominators, loops: &Loops, last: BlockId) -> bool {
-    let header = loops.innermost[last];
-    let leaves_loop = |&test: &BlockId| graph.blocks[test].exit.targets().any(|to| !loops.contains(header, to));
+fn is_better_first(graph: &Graph, shape: &Shape, last: BlockId) -> bool {
+    let header = shape.innermost(last);
+    let leaves_loop = |&test: &BlockId| graph.blocks[test].exit.targets().any(|to| !shape.loop_contains(header, to));
     graph.blocks[last].jump_target() == Some(header)
         && header != last
-        && dominators.predecessors[header].iter().filter(|&&source| source >= header).eq([&last])
-        && dominators.predecessors[last].iter().all(leaves_loop)
+        && shape.sources(header).iter().filter(|&&source| source >= header).eq([&last])
+        && shape.sources(last).iter().all(leaves_loop)
 }

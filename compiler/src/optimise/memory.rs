@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::graph::{Graph, Values, filled};
 use super::places::Places;
 use super::program::Program;
-use super::shape::{Dominators, Loops};
+use super::shape::Shape;
 
 /// The analysis of a graph in single-assignment form.
 pub struct Memory<'a> {
@@ -31,16 +31,17 @@ struct LocalCollection {
 
 impl<'a> Memory<'a> {
     /// Analyses `graph`.
-    pub fn of(graph: &Graph, program: &'a Program<'a>, loops: &Loops) -> Self {
+    pub fn of(graph: &Graph, program: &'a Program<'a>, shape: &Shape) -> Self {
         let nothing = filled(&graph.blocks, Places::NONE);
-        let local_collections = if loops.reducible { local_collections(graph, program, loops) } else { <_>::default() };
+        let local_collections =
+            if shape.is_reducible() { local_collections(graph, program, shape) } else { <_>::default() };
         let mut memory = Self { program, local_collections, block_writes: nothing.clone(), loop_writes: nothing };
         for (id, node) in graph.blocks.iter().rev() {
             let writes = node.steps.iter().map(|step| memory.writes(&step.instr, id, &graph.values)).collect();
             memory.block_writes[id] = writes;
-            memory.loop_writes[loops.innermost[id]] |= writes;
+            memory.loop_writes[shape.innermost(id)] |= writes;
             let whole_loop = memory.loop_writes[id];
-            memory.loop_writes[loops.outer[id]] |= whole_loop;
+            memory.loop_writes[shape.outer(id)] |= whole_loop;
         }
         memory
     }
@@ -62,12 +63,12 @@ impl<'a> Memory<'a> {
     }
 
     /// For each block, what may be written on the way to it from the end of its nearest dominator.
-    pub fn written_on_the_way(&self, dominators: &Dominators) -> Table<BlockId, Places> {
+    pub fn written_on_the_way(&self, shape: &Shape) -> Table<BlockId, Places> {
         let mut written = filled(&self.block_writes, Places::NONE);
-        dominators.for_each_frontier(|block, join| {
+        shape.for_each_frontier(|block, join| {
             let more = if block < join {
                 self.block_writes[block] | written[block]
-            } else if dominators.dominates(join, block) {
+            } else if shape.dominates(join, block) {
                 self.loop_writes[join]
             } else {
                 Places::ALL
@@ -78,7 +79,7 @@ impl<'a> Memory<'a> {
     }
 }
 
-fn local_collections(graph: &Graph, program: &Program, loops: &Loops) -> FxHashMap<Reg, LocalCollection> {
+fn local_collections(graph: &Graph, program: &Program, shape: &Shape) -> FxHashMap<Reg, LocalCollection> {
     let mut locals: FxHashMap<Reg, LocalCollection> = FxHashMap::default();
     let never = BlockId::from_index(graph.blocks.len());
     for (id, node) in graph.blocks.iter() {
@@ -94,7 +95,7 @@ fn local_collections(graph: &Graph, program: &Program, loops: &Loops) -> FxHashM
         let mut share = |reg: Reg| {
             if let Some(local) = locals.get_mut(&reg) {
                 // A later pass of a loop comes after this one, although its blocks stand earlier.
-                let first = loops.around(id).take_while(|&header| header > local.made_in).last().unwrap_or(id);
+                let first = shape.loops_around(id).take_while(|&header| header > local.made_in).last().unwrap_or(id);
                 local.shared_from = local.shared_from.min(first);
             }
         };

@@ -42,7 +42,6 @@ use self::graph::Graph;
 use self::inline::{Budget, Inliner};
 use self::memory::Memory;
 use self::program::Program;
-use self::shape::{Dominators, Loops};
 
 /// A function with more blocks is left as it is, since work grows with its blocks times its variables.
 const MAX_BLOCKS: usize = 10_000;
@@ -71,7 +70,7 @@ pub fn optimise(unit: &mut Unit) {
 
         if inliner.may_be_called(id) {
             inliner.offer(id, &graph);
-            let memory = Memory::of(&graph, &program, &Loops::of(&Dominators::of(&graph)));
+            let memory = Memory::of(&graph, &program, &graph.shape());
             program.function_writes[id] = memory.loop_writes[BlockId::ENTRY].shared();
         }
         if let Some(&global) = constant_starts.get(&id) {
@@ -93,6 +92,7 @@ pub fn optimise(unit: &mut Unit) {
 pub fn finish(unit: &mut Unit) {
     for function in unit.functions.values_mut() {
         let mut graph = Graph::take_from(function);
+        graph.sort();
         layout::bypass_empty_blocks(&mut graph);
         let order = layout::final_order(&graph);
         fuel::insert_spends(&mut graph, &order);

@@ -5,7 +5,6 @@
 use gambol_bytecode::{BlockId, Exit};
 
 use super::graph::{Graph, Node};
-use super::shape::{Dominators, Loops};
 use super::tidy::append;
 
 /// The most steps that the test of a loop may have, since it is copied.
@@ -13,24 +12,23 @@ const TEST_STEPS: usize = 16;
 
 /// Tells whether a loop was rotated. If so, single-assignment form must be restored.
 pub fn rotate_loops(graph: &mut Graph) -> bool {
-    let dominators = Dominators::of(graph);
-    let loops = Loops::of(&dominators);
+    let shape = graph.shape();
     let doomed = graph.doomed_blocks();
     let ends_loop = |header: BlockId, block: BlockId| {
         let exit = &graph.blocks[block].exit;
-        matches!(exit, Exit::Branch { .. }) && exit.targets().any(|to| !doomed[to] && !loops.contains(header, to))
+        matches!(exit, Exit::Branch { .. }) && exit.targets().any(|to| !doomed[to] && !shape.loop_contains(header, to))
     };
     let is_tested_last = |header: BlockId| {
-        let mut ways_back = dominators.predecessors[header].iter().filter(|&&source| source >= header);
-        ways_back.all(|&edge| match dominators.predecessors[edge][..] {
+        let mut ways_back = shape.sources(header).iter().filter(|&&source| source >= header);
+        ways_back.all(|&edge| match *shape.sources(edge) {
             [before] => graph.blocks[edge].steps.is_empty() && ends_loop(header, before),
             _ => false,
         })
     };
     let chosen: Vec<_> = (graph.blocks.iter())
-        .filter(|&(id, node)| loops.is_header(id) && node.steps.len() <= TEST_STEPS)
+        .filter(|&(id, node)| shape.is_header(id) && node.steps.len() <= TEST_STEPS)
         .filter(|&(header, _)| ends_loop(header, header) && !is_tested_last(header))
-        .filter_map(|(header, node)| Some((dominators.preheader(header)?, Node { loop_site: None, ..node.clone() })))
+        .filter_map(|(header, node)| Some((shape.preheader(header)?, Node { loop_site: None, ..node.clone() })))
         .collect();
     let rotated = !chosen.is_empty();
     chosen.into_iter().for_each(|(preheader, test)| append(&mut graph.blocks[preheader], test));

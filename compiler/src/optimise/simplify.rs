@@ -10,16 +10,16 @@ use super::effects::{Behaviour, Context};
 use super::fold::{fold, normalise, opposite};
 use super::graph::{Graph, Node, Values, filled};
 use super::memory::Memory;
-use super::shape::{Dominators, Loops};
+use super::shape::Shape;
 
 /// Simplifies a graph in single-assignment form, and tells whether that removed an edge.
 pub fn simplify(graph: &mut Graph, context: Context) -> bool {
-    let dominators = Dominators::of(graph);
-    let memory = Memory::of(graph, context.program, &Loops::of(&dominators));
+    let shape = graph.shape();
+    let memory = Memory::of(graph, context.program, &shape);
     let mut walk = Walk {
         context,
-        dominators: &dominators,
-        available: Available::new(graph, memory, &dominators),
+        shape: &shape,
+        available: Available::new(graph, memory, &shape),
         facts: filled(&graph.values.types, Facts::default()),
         reached: filled(&graph.blocks, false),
         block: BlockId::ENTRY,
@@ -63,7 +63,7 @@ struct Facts {
 
 struct Walk<'a> {
     context: Context<'a>,
-    dominators: &'a Dominators,
+    shape: &'a Shape,
     available: Available<'a>,
     /// Constants that are added on the way have no entry.
     facts: Table<Reg, Facts>,
@@ -80,7 +80,7 @@ impl Walk<'_> {
     /// The best register for the value of `reg` in `block`.
     fn resolve(&self, mut reg: Reg, block: BlockId) -> Reg {
         while let Some((better, since)) = self.facts(reg).equal
-            && self.dominators.dominates(since, block)
+            && self.shape.dominates(since, block)
         {
             reg = better;
         }
@@ -93,11 +93,11 @@ impl Walk<'_> {
 
     /// Starts on a block, or tells that no edge to it is left.
     fn enter(&mut self, id: BlockId, blocks: &Table<BlockId, Node>) -> bool {
-        let dominators = self.dominators;
-        let sources = &dominators.predecessors[id];
-        let is_entered_sideways = sources.iter().any(|&source| source > id && !dominators.dominates(id, source));
+        let shape = self.shape;
+        let sources = shape.sources(id);
+        let is_entered_sideways = sources.iter().any(|&source| source > id && !shape.dominates(id, source));
         self.reached[id] |= id == BlockId::ENTRY || is_entered_sideways;
-        self.reached[id] &= self.reached[dominators.parent[id]];
+        self.reached[id] &= self.reached[shape.parent(id)];
         if !self.reached[id] {
             return false;
         }
@@ -117,7 +117,7 @@ impl Walk<'_> {
 
     /// Replaces a parameter that is always given one value, or else narrows its type to that of its arguments.
     fn visit_parameter(&mut self, parameter: Reg, position: usize, blocks: &Table<BlockId, Node>) {
-        let mut arguments = (self.dominators.predecessors[self.block].iter())
+        let mut arguments = (self.shape.sources(self.block).iter())
             .filter(|&&source| source >= self.block || self.reached[source])
             .map(|&source| self.resolve(blocks[source].arguments[position], source))
             .filter(|&argument| argument != parameter);

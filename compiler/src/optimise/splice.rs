@@ -22,6 +22,7 @@ pub fn splice(graph: &mut Graph, mut chosen: Vec<CallSite>, sites: &mut Table<Si
         let mut current = calls[0].block;
         let Node { parameters, steps, exit, arguments, loop_site } = graph.remove(current);
         (graph.blocks[current].parameters, graph.blocks[current].loop_site) = (parameters, loop_site);
+        graph.blocks[current].steps.reserve(steps.len());
         let mut calls = calls.iter().peekable();
         for (position, step) in steps.into_iter().enumerate() {
             match calls.next_if(|call| call.position == position) {
@@ -44,29 +45,31 @@ fn expand(graph: &mut Graph, current: BlockId, call: Step, callee: &Graph, chain
     for (&parameter, &argument) in callee.blocks[BlockId::ENTRY].parameters.iter().zip(&arguments) {
         new_regs[parameter] = Some(argument);
     }
-    let mut nodes = callee.blocks.values().to_vec();
-    for node in &mut nodes {
+    let mut adopt = |node: &Node| {
+        let mut node = node.clone();
         node.rename(|reg| *new_regs[reg].get_or_insert_with(|| graph.values.adopt(&callee.values, reg)));
         node.steps.iter_mut().for_each(|step| step.site = chains.called_from(step.site, call.site));
         node.loop_site = node.loop_site.and_then(|site| chains.called_from(Some(site), call.site));
-    }
+        node
+    };
 
-    if let [Node { steps, exit: Exit::Return(returned), .. }] = &mut nodes[..] {
-        graph.blocks[current].steps.append(steps);
-        graph.blocks[current].steps.extend(results.iter().zip(returned).map(|(&result, value)| copy(result, *value)));
+    if let [only @ Node { exit: Exit::Return(_), .. }] = callee.blocks.values() {
+        let (Node { steps, exit, .. }, own_steps) = (adopt(only), &mut graph.blocks[current].steps);
+        own_steps.extend(steps);
+        own_steps.extend(results.iter().zip(exit.reads()).map(|(&result, &value)| copy(result, value)));
         return current;
     }
     let after = graph.blocks.push(Node { parameters: results, ..Node::leaving_by(Exit::Unreachable) });
     let first = graph.blocks.len();
     graph.blocks[current].exit = Exit::Jump(BlockId::from_index(first));
-    nodes[0].parameters.clear();
-    for mut node in nodes {
+    for mut node in callee.blocks.values().iter().map(adopt) {
         node.exit.targets_mut().for_each(|target| *target = BlockId::from_index(first + target.index()));
         if let Exit::Return(returned) = node.exit {
             (node.exit, node.arguments) = (Exit::Jump(after), returned);
         }
         graph.blocks.push(node);
     }
+    graph.blocks[BlockId::from_index(first)].parameters.clear();
     after
 }
 

@@ -8,7 +8,7 @@ use gambol_bytecode::{BlockId, Exit, Reg, Table};
 use smallvec::SmallVec;
 
 use super::graph::{Graph, Node, filled};
-use super::shape::Dominators;
+use super::shape::Shape;
 
 /// Establishes single-assignment form. The blocks need not be in order.
 pub fn restore(graph: &mut Graph) {
@@ -20,22 +20,22 @@ pub fn restore(graph: &mut Graph) {
     graph.blocks.values().iter().for_each(|node| node.for_each_write(|reg| writes[reg] += 1));
     if writes.values().iter().any(|&count| count > 1) {
         let is_variable: Table<Reg, bool> = writes.values().iter().map(|&count| count > 1).collect();
-        let dominators = Dominators::of(graph);
-        add_parameters(graph, &dominators, &is_variable);
-        rename(graph, &dominators, &is_variable);
+        let shape = graph.shape();
+        add_parameters(graph, &shape, &is_variable);
+        rename(graph, &shape, &is_variable);
     }
 }
 
 /// Puts an empty block on each edge from a block that chooses to a block that joins.
 fn split_edges(graph: &mut Graph) {
-    let predecessors = graph.predecessors();
+    let (shape, block_count) = (graph.shape(), graph.blocks.len());
     let mut last_split = filled(&graph.blocks, None);
     for id in graph.blocks.ids() {
         if graph.blocks[id].jump_target().is_some() {
             continue;
         }
         let mut exit = std::mem::replace(&mut graph.blocks[id].exit, Exit::Unreachable);
-        for target in exit.targets_mut().filter(|target| predecessors[**target].len() > 1) {
+        for target in exit.targets_mut().filter(|target| shape.sources(**target).len() > 1) {
             let edge = match last_split[*target] {
                 Some((source, edge)) if source == id => edge,
                 _ => graph.blocks.push(Node::leaving_by(Exit::Jump(*target))),
@@ -45,7 +45,7 @@ fn split_edges(graph: &mut Graph) {
         }
         graph.blocks[id].exit = exit;
     }
-    if graph.blocks.len() > predecessors.len() {
+    if graph.blocks.len() > block_count {
         graph.sort();
     }
 }
@@ -60,7 +60,7 @@ enum Touch {
 
 /// What each block does with each variable, sorted by variable.
 fn touches(graph: &Graph, is_variable: &Table<Reg, bool>) -> Vec<(Reg, Touch, BlockId)> {
-    let mut touches = Vec::new();
+    let mut touches = Vec::with_capacity(is_variable.len());
     let mut written_in = filled(is_variable, None);
     for (id, node) in graph.blocks.iter() {
         let mut note = |reg: Reg, touch| {
@@ -80,12 +80,12 @@ fn touches(graph: &Graph, is_variable: &Table<Reg, bool>) -> Vec<(Reg, Touch, Bl
     touches
 }
 
-fn add_parameters(graph: &mut Graph, dominators: &Dominators, is_variable: &Table<Reg, bool>) {
+fn add_parameters(graph: &mut Graph, shape: &Shape, is_variable: &Table<Reg, bool>) {
     let mut frontiers = filled(&graph.blocks, SmallVec::<[BlockId; 4]>::new());
-    dominators.for_each_frontier(|block, join| frontiers[block].push(join));
+    shape.for_each_frontier(|block, join| frontiers[block].push(join));
     // Each of these holds the last variable for which it was true of a block.
     let [mut writes, mut live_in] = [(); 2].map(|()| filled(&graph.blocks, None));
-    let mut pending = Vec::new();
+    let mut pending = Vec::with_capacity(graph.blocks.len());
     for touches in touches(graph, is_variable).chunk_by(|a, b| a.0 == b.0) {
         let variable = touches[0].0;
         let blocks_that = |wanted| touches.iter().filter(move |touch| touch.1 == wanted).map(|touch| touch.2);
@@ -94,8 +94,7 @@ fn add_parameters(graph: &mut Graph, dominators: &Dominators, is_variable: &Tabl
         pending.extend(blocks_that(Touch::ReadsFirst));
         while let Some(block) = pending.pop() {
             if live_in[block].replace(variable) != Some(variable) {
-                pending
-                    .extend(dominators.predecessors[block].iter().filter(|&&source| writes[source] != Some(variable)));
+                pending.extend(shape.sources(block).iter().filter(|&&source| writes[source] != Some(variable)));
             }
         }
 
@@ -104,9 +103,7 @@ fn add_parameters(graph: &mut Graph, dominators: &Dominators, is_variable: &Tabl
             for &join in &frontiers[block] {
                 if live_in[join].take() == Some(variable) {
                     graph.blocks[join].parameters.push(variable);
-                    dominators.predecessors[join]
-                        .iter()
-                        .for_each(|&source| graph.blocks[source].arguments.push(variable));
+                    shape.sources(join).iter().for_each(|&source| graph.blocks[source].arguments.push(variable));
                     pending.push(join);
                 }
             }
@@ -114,12 +111,12 @@ fn add_parameters(graph: &mut Graph, dominators: &Dominators, is_variable: &Tabl
     }
 }
 
-fn rename(graph: &mut Graph, dominators: &Dominators, is_variable: &Table<Reg, bool>) {
+fn rename(graph: &mut Graph, shape: &Shape, is_variable: &Table<Reg, bool>) {
     let mut current: Table<Reg, Reg> = is_variable.ids().collect();
     // For each write in the dominators of the block at hand: where it is, its variable, and the register before it.
-    let mut overwritten: Vec<(BlockId, Reg, Reg)> = Vec::new();
-    for id in dominators.tree_order() {
-        while let Some((_, variable, earlier)) = overwritten.pop_if(|write| !dominators.dominates(write.0, id)) {
+    let mut overwritten: Vec<(BlockId, Reg, Reg)> = Vec::with_capacity(current.len());
+    for id in shape.tree_order() {
+        while let Some((_, variable, earlier)) = overwritten.pop_if(|write| !shape.dominates(write.0, id)) {
             current[variable] = earlier;
         }
         let mut write = |reg: &mut Reg, current: &mut Table<Reg, Reg>| {

@@ -19,9 +19,9 @@ pub fn thread_jumps(graph: &mut Graph, context: Context) -> bool {
     if graph.blocks.values()[1..].iter().all(|node| node.parameters.is_empty()) {
         return false;
     }
-    let mut threaded = false;
-    for (test, sources) in graph.predecessors().iter() {
-        let node = &graph.blocks[test];
+    let (shape, mut threaded) = (graph.shape(), false);
+    for test in graph.blocks.ids() {
+        let (node, sources) = (&graph.blocks[test], shape.sources(test));
         let is_small = (1..=COPIED_STEPS.saturating_sub(node.steps.len())).contains(&node.parameters.len());
         // A way round the header of a loop would be a second way into that loop.
         let is_header = sources.iter().any(|&source| source >= test);
