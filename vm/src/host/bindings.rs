@@ -205,7 +205,7 @@ impl Linked {
         };
         let linked =
             function.link(&import.name, &import.parameters, if waits { self.forms.unit } else { result }, &self.forms);
-        Ok(LinkedImport::of_host(if waits { start_task } else { call_function }, effects, id, import, linked))
+        Ok(LinkedImport::of_host(if waits { start_task } else { linked.entry }, effects, id, import, linked))
     }
 }
 
@@ -266,23 +266,14 @@ fn check_grants(unit: &Unit, bindings: &Bindings, problems: &mut Vec<String>) {
     }
 }
 
-unsafe extern "C" fn call_function(
-    machine: *mut Machine,
-    import: *const LinkedImport,
-    arguments: *const u64,
-    results: *mut u64,
-) -> bool {
-    // SAFETY: the back end passes its machine and this import, with the words of the import's types.
-    unsafe { (*import).host.as_ref().is_none_or(|(_, it)| it.call(&mut *machine, arguments, results, [0; 2]).is_err()) }
-}
-
 unsafe extern "C" fn start_task(
     machine: *mut Machine,
     import: *const LinkedImport,
     arguments: *const u64,
     results: *mut u64,
 ) -> bool {
-    // SAFETY: as above. The import gives a `bool`, and the function itself nothing.
+    // SAFETY: the back end passes its machine and this import, with the words of the import's types. The import gives a
+    // `bool`, and the function itself nothing.
     unsafe {
         let Some((id, function)) = &(*import).host else { return true };
         let start = |machine: &mut Machine, pending| function.call(machine, arguments, results, pending);

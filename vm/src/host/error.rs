@@ -96,7 +96,7 @@ impl fmt::Display for Error {
 impl std::error::Error for Error {}
 
 /// Runs code of the host, and gives the message of its panic instead of unwinding.
-#[inline]
+#[inline(always)]
 pub(crate) fn without_panic<R>(work: impl FnOnce() -> R) -> Result<R, String> {
     catch_unwind(AssertUnwindSafe(work)).map_err(message_of)
 }

@@ -10,6 +10,7 @@ use super::value::{Form, Forms, with_words};
 use super::{Arguments, Dynamic, Error, Handle, IntoHostFunction, Shape, Sink, Source, Value, lend, without_panic};
 use crate::fault::{Outcome, Stop};
 use crate::heap::copy_words;
+use crate::link::{LinkedImport, NativeCode};
 use crate::machine::Machine;
 
 type Code = dyn Fn(&mut Invocation) -> Result<(), Error> + Send + Sync;
@@ -18,6 +19,8 @@ type Code = dyn Fn(&mut Invocation) -> Result<(), Error> + Send + Sync;
 #[derive(Clone)]
 pub struct HostFunction {
     code: Arc<Code>,
+    /// [`enter`], for the type that `code` has.
+    entry: NativeCode,
     description: Description,
 }
 
@@ -43,7 +46,18 @@ impl HostFunction {
     /// Wraps a closure.
     pub fn new<Types>(function: impl IntoHostFunction<Types>) -> Self {
         let description = function.describe();
-        Self { code: Arc::new(move |invocation: &mut Invocation| function.invoke(invocation)), description }
+        Self::of_code(
+            description,
+            #[inline(always)]
+            move |invocation| function.invoke(invocation),
+        )
+    }
+
+    fn of_code<C>(description: Description, code: C) -> Self
+    where
+        C: Fn(&mut Invocation) -> Result<(), Error> + Send + Sync + 'static,
+    {
+        Self { code: Arc::new(code), entry: enter::<C>, description }
     }
 
     /// Wraps a closure whose first argument from the script is a handle. The closure does not see that: the object that
@@ -60,7 +74,7 @@ impl HostFunction {
             let gone = || Error::stale(format!("this `{}` no longer exists", Handle::<T>::shape()));
             lend(find(state.get_mut(), handle).ok_or_else(gone)?, || function.invoke(invocation))
         };
-        Self { code: Arc::new(code), description }
+        Self::of_code(description, code)
     }
 
     /// What it takes and gives.
@@ -80,17 +94,38 @@ impl HostFunction {
             (words - forms[ty].words, forms[ty].clone())
         };
         let (parameters, result) = (parameters.iter().map(place).collect(), forms[result].clone());
-        LinkedFunction { code: Arc::clone(&self.code), name: name.into(), parameters, result }
+        LinkedFunction { code: Arc::clone(&self.code), entry: self.entry, name: name.into(), parameters, result }
     }
 }
 
 /// A host function with the types that one program gives it.
 pub(crate) struct LinkedFunction {
     code: Arc<Code>,
+    /// What a back end calls for an import that is linked to this, and does not wait.
+    pub entry: NativeCode,
     name: Box<str>,
     /// Each with the word at which it begins. These are copies, so that a call looks in no table.
     parameters: Box<[(usize, Form)]>,
     result: Form,
+}
+
+/// Each closure has a copy of this, into which it is inlined with its conversions, so a script reaches it in one call.
+///
+/// # Safety
+/// The import's function has this as its entry. The rest is as for any [`NativeCode`].
+unsafe extern "C" fn enter<C: Fn(&mut Invocation) -> Result<(), Error>>(
+    machine: *mut Machine,
+    import: *const LinkedImport,
+    arguments: *const u64,
+    results: *mut u64,
+) -> bool {
+    // SAFETY: the back end passes its machine and the words of the import's types. `HostFunction::of_code` made this
+    // the entry of a `C`.
+    unsafe {
+        let Some((_, function)) = &(*import).host else { return true };
+        let code = &*Arc::as_ptr(&function.code).cast::<C>();
+        function.call_as(code, &mut *machine, arguments, results, [0; 2]).is_err()
+    }
 }
 
 impl LinkedFunction {
@@ -99,7 +134,6 @@ impl LinkedFunction {
     /// # Safety
     /// `arguments` are the words of its parameters, which stay in place and which the collector can see. `results` has
     /// room for its result.
-    #[inline(always)]
     pub unsafe fn call(
         &self,
         machine: &mut Machine,
@@ -107,9 +141,26 @@ impl LinkedFunction {
         results: *mut u64,
         pending: [u64; 2],
     ) -> Outcome {
+        // SAFETY: as the caller says.
+        unsafe { self.call_as(&*self.code, machine, arguments, results, pending) }
+    }
+
+    /// # Safety
+    /// As for [`Self::call`].
+    #[inline(always)]
+    unsafe fn call_as(
+        &self,
+        code: &(impl Fn(&mut Invocation) -> Result<(), Error> + ?Sized),
+        machine: &mut Machine,
+        arguments: *const u64,
+        results: *mut u64,
+        pending: [u64; 2],
+    ) -> Outcome {
         let held = machine.held.len();
-        let mut invocation = Invocation { machine, function: self, arguments, taken: 0, results, pending };
-        let outcome = without_panic(|| (self.code)(&mut invocation));
+        let outcome = without_panic(
+            #[inline(always)]
+            || code(&mut Invocation { machine, function: self, arguments, taken: 0, results, pending }),
+        );
         machine.held.truncate(held);
         match outcome {
             // A script that it called may have met a fault that ends its callers.
@@ -138,7 +189,7 @@ impl LinkedFunction {
     }
 }
 
-/// One call of a host function. Only [`LinkedFunction::call`] makes one, which is what its methods rely on.
+/// One call of a host function. Only a [`LinkedFunction`] makes one, which is what its methods rely on.
 pub struct Invocation<'a> {
     pub(super) machine: *mut Machine,
     function: &'a LinkedFunction,
@@ -164,6 +215,14 @@ impl Invocation<'_> {
     pub(super) fn give(&mut self, write: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<(), Error> {
         // SAFETY: the closure has returned, and its `Context` has ended with it.
         let (machine, function) = (unsafe { &mut *self.machine }, self.function);
+        // Most results are one word, which then stays in a register.
+        if function.result.words == 1 {
+            let mut word = [0];
+            machine.write_form(&function.result, &mut word, write).map_err(|error| function.in_result(error))?;
+            // SAFETY: there is room for the result, and this is it.
+            unsafe { self.results.write(word[0]) };
+            return Ok(());
+        }
         with_words(
             function.result.words,
             #[inline(always)]
