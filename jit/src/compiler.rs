@@ -82,7 +82,7 @@ impl Effort {
                 follows_constant = matches!(step.instr, Instr::Const { .. });
             }
         }
-        if steps <= limits::OPTIMISED_STEPS && calls <= limits::OPTIMISED_CALLS { Self::Full } else { Self::Quick }
+        if steps <= limits::FULL_EFFORT_STEPS && calls <= limits::FULL_EFFORT_CALLS { Self::Full } else { Self::Quick }
     }
 }
 
@@ -185,7 +185,7 @@ impl Generator {
         });
         let code = catch_unwind(attempts).unwrap_or_else(|_| Err(CompileError::Cranelift("a panic".into())));
         // A context keeps the memory of the largest function that it has seen.
-        if code.is_err() || self.context.func.dfg.num_insts() > limits::OPTIMISED_STEPS {
+        if code.is_err() || self.context.func.dfg.num_insts() > limits::FULL_EFFORT_STEPS {
             self.context = Context::new();
         }
         code

@@ -12,7 +12,7 @@
 //!
 //! # Limits
 //!
-//! A function of more than [`limits::OPTIMISED_STEPS`] or [`limits::OPTIMISED_CALLS`] is compiled with less care.
+//! A function of more than [`limits::FULL_EFFORT_STEPS`] or [`limits::FULL_EFFORT_CALLS`] is compiled with less care.
 //! Calling one that passes another of the [`limits`] is a fault that says so.
 //!
 //! This crate is a part of `gambol`, and has no stable API of its own.

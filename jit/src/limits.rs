@@ -1,9 +1,9 @@
 //! How large a function may be for the JIT, within the [limits of bytecode](gambol_bytecode::limits).
 
-/// The instructions of a function that is optimised. A longer one is compiled faster, and runs slower.
-pub const OPTIMISED_STEPS: usize = 10_000;
+/// The instructions of a function that gets the full effort. A longer one is compiled faster, and runs slower.
+pub const FULL_EFFORT_STEPS: usize = 10_000;
 /// Likewise, its calls and allocations.
-pub const OPTIMISED_CALLS: usize = 400;
+pub const FULL_EFFORT_CALLS: usize = 400;
 /// The Cranelift instructions that one function may become.
 pub const CRANELIFT_INSTRUCTIONS: usize = 6_000_000;
 /// The sum, over the instructions of a function that may run the collector, of the references that are live there.

@@ -2,12 +2,12 @@
 //!
 //! What is known of such a call when it is compiled goes in a record, so the cold code around it is a few instructions.
 
-use std::mem::offset_of;
+use std::mem::{MaybeUninit, offset_of};
 use std::sync::Arc;
 
 use gambol_bytecode::arithmetic::{BinaryOp, Word};
 use gambol_bytecode::{ClassId, FunctionId, MethodId, SiteId};
-use gambol_vm::abi::{self, Allocation, LinkedImport, Machine, RootFrame, Trap};
+use gambol_vm::abi::{self, Allocation, LinkedImport, Machine, Receptions, RootFrame, Trap};
 
 use crate::backend::Shared;
 
@@ -86,6 +86,8 @@ pub(crate) enum Service {
     /// Calls the [`LinkedImport`] at this address. The operand is the address of its arguments, and the results go this
     /// many bytes further on.
     Primitive { import: usize, results: usize },
+    /// A handler has faulted. Its sender goes on, unless this faults too.
+    ContainFault,
     /// Answers the code.
     Compile { shared: usize, function: FunctionId },
     /// The operand is the class of the receiver. Answers the code.
@@ -152,6 +154,7 @@ pub(crate) unsafe extern "C" fn serve(machine: &mut Machine, path: &SlowPath, op
                 let words = std::ptr::with_exposed_provenance_mut::<u64>(operand as usize);
                 abi::outcome(((*import).code)(machine, import, words, words.byte_add(results))).map(|()| DONE)
             }
+            Service::ContainFault => machine.contain_fault().map(|()| DONE),
             Service::Compile { shared, function } => shared_at(shared).code(machine, function),
             Service::Dispatch { shared, method } => {
                 shared_at(shared).method_code(machine, method, ClassId(operand as u32))
@@ -159,6 +162,18 @@ pub(crate) unsafe extern "C" fn serve(machine: &mut Machine, path: &SlowPath, op
         }
     };
     answer.inspect_err(|_| trace(machine, path.site)).unwrap_or(0)
+}
+
+/// [`Machine::sole_handler`]. Gives the code, or zero.
+pub(crate) extern "C" fn sole_handler(
+    machine: &Machine,
+    entity: u64,
+    receptions: &Receptions,
+    receiver: &mut MaybeUninit<u64>,
+) -> usize {
+    let Some((code, first_argument)) = machine.sole_handler(entity, receptions) else { return 0 };
+    receiver.write(first_argument);
+    code
 }
 
 /// `RemFloat`.

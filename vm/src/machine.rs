@@ -218,6 +218,13 @@ impl Machine {
         }
     }
 
+    /// The address of a function's machine code, if [`call`](Self::call) would do nothing but call that.
+    #[inline(always)]
+    pub(crate) fn direct_code(&self, function: FunctionId) -> Option<usize> {
+        let code = self.machine_code.get(function.index())?.get()?;
+        (stack::position() >= self.stack_limit).then_some(code.address)
+    }
+
     /// Runs `work` as a call from the world. The outermost one gets fresh fuel, and is where every fault ends.
     #[inline(always)]
     pub(crate) fn as_world<R>(&mut self, work: impl FnOnce(&mut Self) -> R) -> R {
@@ -227,13 +234,22 @@ impl Machine {
         self.nesting += 1;
         let result = work(self);
         self.nesting -= 1;
-        if self.unwinding.as_ref().is_some_and(|fault| self.nesting == 0 || !fault.ends_callers()) {
-            self.report_fault();
+        if self.unwinding.is_some() {
+            self.contain_fault().unwrap_or_default();
         }
         result
     }
 
+    /// Reports the fault that has ended a call from the world, unless it ends the script that set that off too.
     #[cold]
+    pub fn contain_fault(&mut self) -> Outcome {
+        if self.nesting > 0 && self.unwinding.as_ref().is_some_and(|fault| fault.ends_callers()) {
+            return Err(Stop(()));
+        }
+        self.report_fault();
+        Ok(())
+    }
+
     fn report_fault(&mut self) {
         let Some(fault) = self.unwinding.take() else { return };
         if let Some(withheld) = &mut self.withheld_faults {

@@ -7,7 +7,7 @@ use crate::limits;
 
 #[test]
 fn a_function_too_long_to_optimise_keeps_its_objects() {
-    let count = limits::OPTIMISED_STEPS as i64 / 2;
+    let count = limits::FULL_EFFORT_STEPS as i64 / 2;
     let push = |value| format!("n = Const({value})\n it = New(Box) n\n Push all, it\n");
     let text = format!(
         "class Box\n let value: int

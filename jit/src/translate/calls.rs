@@ -4,7 +4,7 @@ use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{InstBuilder, Signature, Value};
 use gambol_bytecode::{FunctionId, ImportId, Instr, MethodId, Reg};
-use gambol_vm::abi::{Trap, offsets};
+use gambol_vm::abi::{LinkedImport, Trap, offsets};
 
 use super::Translator;
 use crate::backend::CodeSlot;
@@ -90,10 +90,15 @@ impl Translator<'_> {
     }
 
     pub(super) fn call_import(&mut self, results: &[Reg], import: ImportId, arguments: &[Reg]) {
-        let import = self.program.import(import);
-        if let Some(shortcut) = import.shortcut.filter(|_| self.around.effort == Effort::Full) {
-            return self.take_shortcut(shortcut, results, import, arguments);
+        let (program, linked) = (self.program, self.program.import(import));
+        match (self.around.effort, linked.shortcut, program.receptions_of_send(import)) {
+            (Effort::Full, Some(shortcut), _) => self.take_shortcut(shortcut, results, linked, arguments),
+            (Effort::Full, _, Some(receptions)) => self.send(linked, receptions, arguments),
+            _ => self.call_primitive(results, linked, arguments),
         }
+    }
+
+    pub(super) fn call_primitive(&mut self, results: &[Reg], import: &LinkedImport, arguments: &[Reg]) {
         let Address(words, results_start) = self.pass_words(arguments, results);
         let status = self.with_roots(|this| {
             let (machine, linked) = (this.emit.machine(), this.emit.address(address_of(import)));

@@ -1,17 +1,19 @@
-//! The instructions that serve the world: fuel, and the turns of a phase.
+//! The instructions that serve the world: fuel, the turns of a phase, and `send`.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{InstBuilder, Value};
-use gambol_bytecode::ClassId;
 use gambol_bytecode::world::{Phases, Role};
-use gambol_vm::abi::{Trap, Turns, offsets};
+use gambol_bytecode::{ClassId, Reg};
+use gambol_vm::abi::{LinkedImport, Receptions, Trap, Turns, offsets};
 
 use super::Translator;
 use super::places::{Location, Place};
+use crate::convention::{Cell, script_signature};
 use crate::emitter::Address;
+use crate::runtime::{self, Service, address_of};
 
 /// What `NextTurn` reads and only a call can change. The first word also holds `doubling`.
 pub(super) const PLACES_OF_A_PHASE: [Place; 3] = [
@@ -75,6 +77,35 @@ impl Translator<'_> {
         self.emit.switch_to(after);
         let component = self.emit.parameter(after, I64);
         (component, if has_two_turns { self.emit.parameter(after, I64) } else { self.emit.word(0) })
+    }
+
+    /// Most messages have one handler. That is called from here with the message in registers, and from a place of its
+    /// own, so the processor learns what each `send` tends to reach.
+    pub(super) fn send(&mut self, import: &LinkedImport, receptions: &Receptions, arguments: &[Reg]) {
+        let [by_primitive, sent] = [(); 2].map(|()| self.emit.following_block());
+        let (mut values, roots_before) = (self.values_of(arguments), self.known.roots.clone());
+        let receiver = self.frame.words(&mut self.emit, Cell::WORD.bytes);
+        let question = [self.emit.machine(), values[0], self.emit.address(address_of(receptions)), receiver];
+        let code = self.emit.call_rust(runtime::sole_handler as *const (), &question, &[I64])[0];
+        self.emit.go_on_if(code, by_primitive, &[]);
+
+        values[0] = self.emit.load(I64, Address(receiver, 0));
+        let (activity, none) = (self.emit.in_machine(offsets::ACTIVITY), self.emit.word(0));
+        let outer = self.emit.load(I64, activity);
+        self.emit.store(none, activity);
+        let signature = script_signature(self.cells(arguments), []);
+        let status = self.with_roots(|this| this.emit.call_indirect(signature, code, &values))[0];
+        let activity = self.emit.in_machine(offsets::ACTIVITY);
+        self.emit.store(outer, activity);
+        self.rarely(status, |this| _ = this.request_answer(Service::ContainFault, None));
+        self.emit.jump(sent, &[]);
+
+        // Both ways fill the frame of roots alike, so what is known of it after one holds after the other.
+        self.known.roots = roots_before;
+        self.emit.switch_to(by_primitive);
+        self.call_primitive(&[], import, arguments);
+        self.emit.jump(sent, &[]);
+        self.emit.switch_to(sent);
     }
 
     fn may_have_two_turns(&self, class: ClassId) -> bool {

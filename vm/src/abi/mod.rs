@@ -13,6 +13,12 @@
 //!
 //! **Faults.** Record one with [`Machine::trap`], or learn of one from a slow path, primitive or callee. Then pass the
 //! step's site, if it has one, to [`Machine::trace`], and return [`Stop`].
+//!
+//! # Messages
+//!
+//! Machine code may deliver a message by itself, where [`Program::receptions_of_send`] and [`Machine::sole_handler`]
+//! allow it. It calls the handler with the cells of the message after the first argument, and [`offsets::ACTIVITY`] zero.
+//! Then it puts back the activity, and passes a fault to [`Machine::contain_fault`].
 
 mod divisor;
 mod shortcuts;
@@ -29,7 +35,7 @@ pub use crate::fault::{Outcome, Stop};
 pub use crate::heap::Run;
 use crate::heap::{List, Ref, Str};
 use crate::link::Program;
-pub use crate::link::{Allocation, CellLayout, ClassSet, Dispatch, Effects, LinkedImport, NativeCode};
+pub use crate::link::{Allocation, CellLayout, ClassSet, Dispatch, Effects, LinkedImport, NativeCode, Receptions};
 pub use crate::machine::Machine;
 
 /// Something that runs the functions of one program.
@@ -110,6 +116,8 @@ pub mod offsets {
     pub const GLOBALS_STARTED: usize = offset_of!(Machine, globals_started);
     /// In the machine: the [`Turns`](super::Turns).
     pub const TURNS: usize = offset_of!(Machine, turns);
+    /// In the machine: a word that describes the innermost call from the world.
+    pub const ACTIVITY: usize = offset_of!(Machine, world.activity);
     /// In the machine: a byte that is not zero while the write barrier is on.
     pub const MARKING: usize = offset_of!(Machine, heap.marking);
     /// In the machine: the address, which never changes, of an array with a [`Run`](super::Run) for each space.

@@ -22,7 +22,8 @@ pub(crate) use self::imports::{Pattern, Signature};
 use self::layout::Layouts;
 pub use self::layout::{Allocation, CellLayout};
 pub(crate) use self::layout::{ClassLayout, KeyWord, MapLayout, PART_WORDS, TypeLayout};
-pub(crate) use self::roles::{ComponentInfo, Entry, Reception, Receptions, Roles, StatesInfo};
+pub use self::roles::Receptions;
+pub(crate) use self::roles::{ComponentInfo, Entry, Reception, Roles, StatesInfo};
 use crate::heap::{Characters, List, StaticStr, Str};
 use crate::host::{Bindings, Linked};
 use crate::native::Natives;
@@ -179,6 +180,17 @@ impl Program {
     pub fn global_word(&self, global: GlobalId, cell: u32) -> usize {
         let layout = &self.layouts.globals;
         layout.offsets[self.layouts.first_global_cells[global] + cell as usize] as usize
+    }
+
+    /// If `import` is `send`, what takes its message. Its arguments are then an entity and the cells of that.
+    pub fn receptions_of_send(&self, import: ImportId) -> Option<&Receptions> {
+        let message = self.import(import).variables[0].ty;
+        message.filter(|_| self.unit().imports[import].name == "entity_send").map(|ty| self.receptions(ty))
+    }
+
+    #[inline]
+    pub(crate) fn receptions(&self, message: TypeId) -> &Receptions {
+        self.roles.receptions(self.unit(), message, || self.host.listeners.contains_key(&(message, true)))
     }
 
     /// Whether `function` can run while globals are still starting. No other function needs to check for that.

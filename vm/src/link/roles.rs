@@ -38,15 +38,17 @@ impl Reception {
     }
 }
 
-/// The [`Reception`] of one type of message by each class, so that a `send` needs no search.
-pub(crate) struct Receptions {
+/// What each class does with one type of message, so that a `send` needs no search.
+pub struct Receptions {
+    /// Whether the host is told of those that are sent to an entity.
+    pub(crate) host_listens: bool,
     first_class: u32,
     by_class: Box<[Reception]>,
 }
 
 impl Receptions {
     #[inline]
-    pub fn of(&self, class: ClassId) -> Reception {
+    pub(crate) fn of(&self, class: ClassId) -> Reception {
         self.by_class.get(class.0.wrapping_sub(self.first_class) as usize).copied().unwrap_or_default()
     }
 }
@@ -136,7 +138,7 @@ impl Roles {
     }
 
     #[inline]
-    pub fn receptions(&self, unit: &Unit, message: TypeId) -> &Receptions {
+    pub fn receptions(&self, unit: &Unit, message: TypeId, host_listens: impl Fn() -> bool) -> &Receptions {
         self.receptions[message].get_or_init(|| {
             let reception = |(id, class): (ClassId, &Class)| {
                 let handlers = match &class.role {
@@ -151,7 +153,7 @@ impl Roles {
             let all: Vec<_> = unit.classes.iter().map(reception).collect();
             let first = all.iter().position(|reception| reception.is_possible()).unwrap_or(0);
             let end = all.iter().rposition(|reception| reception.is_possible()).map_or(0, |last| last + 1);
-            Receptions { first_class: first as u32, by_class: all[first..end].into() }
+            Receptions { host_listens: host_listens(), first_class: first as u32, by_class: all[first..end].into() }
         })
     }
 

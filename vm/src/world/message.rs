@@ -16,7 +16,7 @@ use super::slab::Record;
 use super::{Clock, EntityId, Index, Key, Owner, Part, Slab};
 use crate::fault::Outcome;
 use crate::heap::{Ref, copy_words};
-use crate::link::{ComponentInfo, Program, Reception, Receptions, TypeLayout};
+use crate::link::{ComponentInfo, Entry, Program, Reception, Receptions, TypeLayout};
 use crate::machine::Machine;
 
 /// The fewest delayed messages that are sent between two searches for those whose entity is gone.
@@ -74,7 +74,7 @@ struct Message<'a> {
 impl<'a> Message<'a> {
     #[inline]
     fn new(program: &'a Program, ty: TypeId, words: &'a [u64]) -> Self {
-        Self { ty, words, receptions: program.roles.receptions(program.unit(), ty), host_hears: true }
+        Self { ty, words, receptions: program.receptions(ty), host_hears: true }
     }
 }
 
@@ -84,20 +84,51 @@ fn may_take(program: &Program, info: &ComponentInfo, message: Message) -> bool {
     records.chain([info.class]).any(|class| message.receptions.of(class).handler.is_some())
 }
 
+/// The handler that a living component has for a message now: that of its state, or else its own.
+#[inline(always)]
+fn handler_of(component: Part, receptions: &Receptions) -> Option<(Entry, Owner)> {
+    let Reception { handler, state_word } = receptions.of(component.class());
+    // SAFETY: the linker found the word of this optional object.
+    let record = state_word.and_then(|word| unsafe { component.object().reference(word.get() as usize) });
+    let of_state = record.and_then(|record| {
+        Some((receptions.of(component.class_of_state(record)).handler?, Owner::State(component, record)))
+    });
+    of_state.or_else(|| Some((handler?, Owner::Component(component)))).filter(|_| component.is_alive())
+}
+
 impl Machine {
     /// # Safety
     /// `words` are a value of type `ty`, whose references the collector can see.
     #[inline(always)]
     pub(crate) unsafe fn send(&mut self, id: EntityId, ty: TypeId, words: &[u64]) -> Outcome {
         let Some(entity) = self.living(id) else { return Ok(()) };
-        let (record, message) = (&self.world.entities[entity], Message::new(self.program, ty, words));
-        let has_listeners = record.may_have_listeners || !self.program.host.listeners.is_empty();
-        if let Some(only) = record.first_part.filter(|first| first.next().is_none() && !has_listeners) {
-            // With one recipient there is nothing to fix, sort or hold.
+        let message = Message::new(self.program, ty, words);
+        if let Some(only) = self.sole_recipient(entity, message.receptions) {
             self.handle(only, message);
             return Ok(());
         }
         self.send_to_parts(id, entity, message)
+    }
+
+    /// The part that a message goes to, if nothing else can hear of it. Then there is nothing to fix, sort or hold.
+    #[inline(always)]
+    fn sole_recipient(&self, entity: Index, receptions: &Receptions) -> Option<Part> {
+        let record = &self.world.entities[entity];
+        let first = record.first_part.filter(|_| !record.may_have_listeners && !receptions.host_listens)?;
+        if first.next().is_none() {
+            return Some(first);
+        }
+        let mut recipients = record.parts().filter(|part| receptions.of(part.class()).is_possible());
+        recipients.next().filter(|_| recipients.next().is_none())
+    }
+
+    /// The machine code of a handler and its first argument, if calling that is all that a `send` to `entity` has to do.
+    /// [The ABI](crate::abi#messages) says how.
+    #[inline(always)]
+    pub fn sole_handler(&self, entity: u64, receptions: &Receptions) -> Option<(usize, u64)> {
+        let component = self.sole_recipient(self.living(Key::from_word(entity))?, receptions)?;
+        let (entry, owner) = handler_of(component, receptions).filter(|(entry, _)| !entry.waits)?;
+        Some((self.direct_code(entry.function)?, owner.receiver()?.to_word()))
     }
 
     #[inline(never)]
@@ -112,7 +143,7 @@ impl Machine {
         if recipients.len() > 1 && !recipients.is_sorted_by_key(order) {
             recipients.sort_by_key(order);
         }
-        if !has_listeners && !program.host.listeners.contains_key(&(message.ty, true)) {
+        if !has_listeners && !message.receptions.host_listens {
             return match *recipients {
                 [] => Ok(()),
                 [only] => {
@@ -224,17 +255,9 @@ impl Machine {
     /// Runs the handler that a component has for a message now, and tells whether that consumed it.
     #[inline(always)]
     fn handle(&mut self, component: Part, message: Message) -> bool {
-        let Reception { handler, state_word } = message.receptions.of(component.class());
-        // SAFETY: the linker found the word of this optional object.
-        let record = state_word.and_then(|word| unsafe { component.object().reference(word.get() as usize) });
-        let of_state = record.and_then(|record| {
-            Some((message.receptions.of(component.class_of_state(record)).handler?, Owner::State(component, record)))
-        });
-        let Some((entry, owner)) = of_state.or(handler.map(|entry| (entry, Owner::Component(component)))) else {
-            return false;
-        };
+        let Some((entry, owner)) = handler_of(component, message.receptions) else { return false };
         // SAFETY: the handler is its owner's own, for messages of this type.
-        component.is_alive() && unsafe { self.run_entry(entry, owner, message.words) }
+        unsafe { self.run_entry(entry, owner, message.words) }
     }
 
     fn box_message(&mut self, message: Message) -> Outcome<Ref> {

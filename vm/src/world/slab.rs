@@ -16,6 +16,7 @@ pub(crate) trait Record: Copy + Default {
 
 /// The place of a record that is known to be there. It is good only until a script next runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
 pub(crate) struct Index(NonZeroU32);
 
 impl Index {

@@ -61,7 +61,7 @@ impl Machine {
                 machine.world.activity = Activity::default();
                 let record = machine.task_mut(root);
                 match given {
-                    Ok(Some(frame)) if record.is_waiting && record.first_branch.is_none() && !record.is_cancelled => {
+                    Ok(Some(frame)) if record.simply_waits() => {
                         (record.frame, record.is_running) = (Some(frame), false);
                         None
                     }

@@ -12,6 +12,13 @@ use crate::heap::Ref;
 use crate::link::StatesInfo;
 use crate::machine::Machine;
 
+/// The record that `component` holds, given how its class keeps its `states`.
+#[inline]
+fn record_of(component: Part, states: StatesInfo) -> Option<Ref> {
+    // SAFETY: the linker found the word of this optional object.
+    unsafe { component.object().reference(states.word) }
+}
+
 impl Machine {
     #[inline]
     fn states_of(&self, component: Part) -> Option<StatesInfo> {
@@ -21,8 +28,7 @@ impl Machine {
     /// The record of the state that a component is in.
     #[inline]
     pub(super) fn current_state(&self, component: Part) -> Option<Ref> {
-        // SAFETY: the linker found the word of this optional object.
-        self.states_of(component).and_then(|states| unsafe { component.object().reference(states.word) })
+        record_of(component, self.states_of(component)?)
     }
 
     pub(crate) fn state_name(&self, component: Part) -> &'static str {
@@ -50,13 +56,14 @@ impl Machine {
     }
 
     /// Goes to the state whose new record is `to`. `from` is the record of the state in which the `goto` is written.
+    #[inline(always)]
     pub(crate) fn goto(&mut self, component: Part, from: Option<Ref>, to: Ref) -> Outcome {
         let program = self.program;
         let states = self.states_of(component).filter(|states| program.instances(states.class).contains(to.class()));
         let (Some(states), Some(state)) = (states, program.roles.state(to.class())) else {
             return Err(self.fault("this component has no such state"));
         };
-        if !component.is_alive() || from.is_some_and(|from| self.current_state(component) != Some(from)) {
+        if !component.is_alive() || from.is_some_and(|from| record_of(component, states) != Some(from)) {
             return Ok(());
         }
         if component.is(Flag::Leaving) {
@@ -90,8 +97,10 @@ impl Machine {
     #[inline(always)]
     fn leave_state_of(&mut self, component: Part, states: StatesInfo) {
         component.set(Flag::Leaving, true);
-        self.cancel_tasks_of(component, |task| task.belongs_to_state);
-        if let Some(record) = self.current_state(component).filter(|_| !component.is(Flag::Exited)) {
+        if component.first_task().is_some() {
+            self.cancel_tasks_of(component, |task| task.belongs_to_state);
+        }
+        if let Some(record) = record_of(component, states).filter(|_| !component.is(Flag::Exited)) {
             component.set(Flag::Exited, true);
             let exit = self.program.roles.state(record.class()).and_then(|state| state.exit);
             // SAFETY: this is one of the state's own hooks.

@@ -72,6 +72,14 @@ impl Awaited {
     }
 }
 
+impl Task {
+    /// Whether a root that has just paused needs nothing more, which is the usual case.
+    #[inline]
+    pub(super) fn simply_waits(&self) -> bool {
+        self.is_waiting && self.first_branch.is_none() && !self.is_cancelled
+    }
+}
+
 impl Record for Task {
     /// Its ticket in the schedule.
     const OVERHEAD: usize = 24;
@@ -93,7 +101,7 @@ pub(crate) enum Owner {
 impl Owner {
     /// What its hooks and handlers take first.
     #[inline(always)]
-    fn receiver(self) -> Option<Ref> {
+    pub(super) fn receiver(self) -> Option<Ref> {
         match self {
             Self::World => None,
             Self::Component(component) => Some(component.object()),
@@ -102,14 +110,17 @@ impl Owner {
     }
 }
 
-/// What the innermost call from the world is doing.
+/// What the innermost call from the world is doing. To machine code it is a word, and the default is zero.
 #[derive(Clone, Copy, Default)]
+#[repr(C, align(8))]
 pub(crate) struct Activity {
     /// The task or branch that is running, unless this call cannot wait.
     pub(super) task: Option<Index>,
     /// Whether it has called `consume`. Only the sender of a message ever asks.
     pub consumed: bool,
 }
+
+const _: () = assert!(size_of::<Activity>() == size_of::<u64>());
 
 impl Machine {
     #[inline]
@@ -300,13 +311,10 @@ impl Machine {
     }
 
     /// Cancels those of a component's tasks that `chosen` accepts, in the order started.
-    #[inline]
     pub(super) fn cancel_tasks_of(&mut self, component: Part, chosen: impl Fn(&Task) -> bool) {
-        if component.first_task().is_some() {
-            let tasks = &self.world.tasks;
-            let owned = self.ring(component.first_task()).filter(|&task| chosen(&tasks[task]));
-            let doomed: SmallVec<[TaskId; 4]> = owned.map(|task| tasks.key(task)).collect();
-            doomed.into_iter().for_each(|task| self.cancel(task));
-        }
+        let tasks = &self.world.tasks;
+        let owned = self.ring(component.first_task()).filter(|&task| chosen(&tasks[task]));
+        let doomed: SmallVec<[TaskId; 4]> = owned.map(|task| tasks.key(task)).collect();
+        doomed.into_iter().for_each(|task| self.cancel(task));
     }
 }

@@ -95,9 +95,7 @@ impl Machine {
         let root = self.root_of(task);
         self.task_mut(root).is_running = true;
         let (outcome, consumed) = self.take_turn(task, start);
-        let record = &self.world.tasks[root];
-        // The usual case: a task without branches has paused again.
-        if matches!(outcome, Ok(true)) && record.first_branch.is_none() && !record.is_cancelled {
+        if matches!(outcome, Ok(true)) && self.world.tasks[root].simply_waits() {
             self.task_mut(root).is_running = false;
         } else {
             self.drive_on(root, task, outcome, joiners);
