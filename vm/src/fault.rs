@@ -73,14 +73,22 @@ impl fmt::Display for Fault {
         if self.occurrences >= Repeats::ALWAYS_REPORTED {
             write!(f, " ({} times so far; the next report comes at ten times that)", self.occurrences)?;
         }
-        for (position, frame) in self.trace.iter().enumerate() {
-            if self.omitted_calls > 0 && position == FRAMES_KEPT_AT_EACH_END {
-                write!(f, "\n  ... {} more calls", self.omitted_calls)?;
-            }
-            write!(f, "\n  at {frame}")?;
+        let gap = if self.omitted_calls > 0 { FRAMES_KEPT_AT_EACH_END.min(self.trace.len()) } else { 0 };
+        let (innermost, rest) = self.trace.split_at(gap);
+        write_frames(f, innermost)?;
+        if self.omitted_calls > 0 {
+            write!(f, "\n  ... {} more calls", self.omitted_calls)?;
         }
-        Ok(())
+        write_frames(f, rest)
     }
+}
+
+/// A function that keeps calling itself from one place is shown once, so that the message stays in sight.
+fn write_frames(f: &mut fmt::Formatter<'_>, frames: &[Frame]) -> fmt::Result {
+    frames.chunk_by(PartialEq::eq).try_for_each(|alike| match alike {
+        [frame, _, _, _, ..] => write!(f, "\n  at {frame}\n  ... {} more of the same", alike.len() - 1),
+        few => few.iter().try_for_each(|frame| write!(f, "\n  at {frame}")),
+    })
 }
 
 impl std::error::Error for Fault {}
@@ -186,5 +194,20 @@ impl Repeats {
         };
         let count = *self.0.entry(place).and_modify(|count| *count += 1).or_insert(1);
         (count <= Self::ALWAYS_REPORTED || count == 10u64.pow(count.ilog10())).then_some(count)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_of_equal_frames_is_shown_once() {
+        let frame = |function: &str| Frame { function: function.into(), file: "a.gam".into(), line: 1, column: 2 };
+        let trace = ["dig"; 5].into_iter().chain(["twice"; 2]).map(frame).collect();
+        let (kind, message) = (FaultKind::Script, "lost".into());
+        let fault = Fault { kind, message, trace, omitted_calls: 0, package: None, occurrences: 1 };
+        let frames = "  at dig (a.gam:1:2)\n  ... 4 more of the same\n  at twice (a.gam:1:2)\n  at twice (a.gam:1:2)";
+        assert_eq!(fault.to_string(), format!("fault: lost\n{frames}"));
     }
 }
