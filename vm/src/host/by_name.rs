@@ -3,7 +3,9 @@
 use gambol_bytecode::Type;
 
 use super::callable::Callee;
+use super::value::Kind;
 use super::{Context, Dynamic, DynamicCallback, Entity, Error, Sink, Value};
+use crate::heap::Ref;
 use crate::machine::Machine;
 
 impl Context {
@@ -14,7 +16,7 @@ impl Context {
         let (program, machine) = (self.machine().program, self.machine_mut());
         let callee = Callee::of_export(program, program.directory().functions.find(function)?);
         // SAFETY: the verifier has checked the function against its signature.
-        unsafe { machine.call_dynamically(callee, &format_args!("`{function}`"), arguments) }
+        unsafe { machine.call_dynamically(callee, None, &format_args!("`{function}`"), arguments) }
     }
 
     /// Does what [`send`](Self::send) does, with the message of a name. `fields` is a [`Dynamic::Struct`] of them all.
@@ -38,9 +40,10 @@ impl DynamicCallback {
     /// Calls it as [`Context::call_by_name`] calls a function.
     pub fn call(&self, context: &mut Context, arguments: &[Dynamic]) -> Result<Dynamic, Error> {
         let machine = context.machine_mut();
-        let callee = Callee::of_closure(machine.program, self.closure(machine, |_| true)?);
+        let (closure, ty) = self.closure(machine, |_| true)?;
+        let callee = Callee::of_closure(machine.program, closure, ty);
         // SAFETY: this world kept the closure as a value of this type, whose method the verifier has checked.
-        unsafe { machine.call_dynamically(callee, &"the callback", arguments) }
+        unsafe { machine.call_dynamically(callee, Some(closure), &"the callback", arguments) }
     }
 }
 
@@ -50,10 +53,13 @@ impl Machine {
     unsafe fn call_dynamically(
         &mut self,
         callee: Callee,
+        closure: Option<Ref>,
         name: &dyn std::fmt::Display,
         arguments: &[Dynamic],
     ) -> Result<Dynamic, Error> {
-        let (signature, taken, given) = (callee.signature, callee.signature.parameters.len(), arguments.len());
+        let taken =
+            if let Kind::Record(each) = &self.program.host.forms[callee.parameters].kind { each.len() } else { 0 };
+        let given = arguments.len();
         if taken != given {
             let noun = if taken == 1 { "argument" } else { "arguments" };
             return Err(Error::mismatch(format!("{name} takes {taken} {noun}, and is given {given}")));
@@ -65,8 +71,8 @@ impl Machine {
             })
         };
         // SAFETY: as the caller says.
-        let result = unsafe { self.call_for_host(callee, write) }?;
-        let is_unit = matches!(&self.program.unit().types[signature.result], Type::Tuple(items) if items.is_empty());
-        Ok(if is_unit && !signature.waits { Dynamic::None } else { result })
+        let result = unsafe { self.call_for_host(callee, closure, write) }?;
+        let is_unit = matches!(self.program.unit().types.table().get(callee.result), Some(Type::Tuple(items)) if items.is_empty());
+        Ok(if is_unit { Dynamic::None } else { result })
     }
 }

@@ -53,7 +53,7 @@ fn shapes_of<S: Signature>() -> (Vec<Shape>, Shape) {
 /// by its name and checks it, so fetch the handle anew to keep calls fast.
 pub struct Function<S> {
     program: Arc<()>,
-    export: usize,
+    callee: Callee,
     name: Arc<str>,
     signature: PhantomData<fn() -> S>,
 }
@@ -73,8 +73,12 @@ impl<S: Signature> Function<S> {
                 matcher.detail()
             )));
         }
-        let program = Arc::clone(&program.host.identity);
-        Ok(Self { program, export, name: name.as_str().into(), signature: PhantomData })
+        Ok(Self {
+            program: Arc::clone(&program.host.identity),
+            callee: Callee::of_export(program, export),
+            name: name.as_str().into(),
+            signature: PhantomData,
+        })
     }
 
     /// Calls the function, or runs the task to its first wait. A fault of the function is returned, not reported.
@@ -82,13 +86,12 @@ impl<S: Signature> Function<S> {
     pub fn call(&self, context: &mut Context, arguments: S::Arguments) -> Result<S::Result, Error> {
         let machine = context.machine_mut();
         let program = machine.program;
-        let export = match Arc::ptr_eq(&self.program, &program.host.identity) {
-            true => self.export,
-            false => Self::find(program, &self.name)?.export,
+        let callee = match Arc::ptr_eq(&self.program, &program.host.identity) {
+            true => self.callee,
+            false => Self::find(program, &self.name)?.callee,
         };
-        let callee = Callee::of_export(program, export);
         // SAFETY: the verifier has checked the function against its signature.
-        unsafe { machine.call_for_host(callee, |to| arguments.write(to)) }
+        unsafe { machine.call_for_host(callee, None, |to| arguments.write(to)) }
     }
 }
 
@@ -108,9 +111,10 @@ impl<S: Signature> Callback<S> {
     #[inline]
     pub fn call(&self, context: &mut Context, arguments: S::Arguments) -> Result<S::Result, Error> {
         let machine = context.machine_mut();
-        let callee = Callee::of_closure(machine.program, self.closure(machine)?);
+        let (closure, ty) = self.closure(machine)?;
+        let callee = Callee::of_closure(machine.program, closure, ty);
         // SAFETY: this world kept the closure as a value of this type, whose method the verifier has checked.
-        unsafe { machine.call_for_host(callee, |to| arguments.write(to)) }
+        unsafe { machine.call_for_host(callee, Some(closure), |to| arguments.write(to)) }
     }
 
     #[inline]
@@ -179,27 +183,34 @@ impl PartialEq for DynamicCallback {
     }
 }
 
+/// All that a call of one function needs to know of the program.
 #[derive(Clone, Copy)]
-pub(super) struct Callee<'a> {
+pub(super) struct Callee {
     function: FunctionId,
-    closure: Option<Ref>,
-    /// The form of all the arguments after the closure.
-    parameters: TypeId,
-    pub signature: &'a host::Signature,
+    waits: bool,
+    /// The form of all the arguments after the closure, if there is one.
+    pub parameters: TypeId,
+    /// The form of what it gives the host, which for a task is its handle.
+    pub result: TypeId,
 }
 
-impl<'a> Callee<'a> {
-    #[inline]
-    pub fn of_export(program: &'a Program, export: usize) -> Self {
+impl Callee {
+    pub fn of_export(program: &Program, export: usize) -> Self {
         let host::ExportedFunction { signature, function, .. } = &program.unit().exports[export];
-        Self { function: *function, closure: None, parameters: program.host.export_arguments[export], signature }
+        Self::new(program, *function, program.host.export_arguments[export], signature)
     }
 
     #[inline]
-    pub fn of_closure(program: &'a Program, (closure, ty): (Ref, usize)) -> Self {
+    pub fn of_closure(program: &Program, closure: Ref, ty: usize) -> Self {
         let host::FunctionType { call, signature } = &program.unit().function_types[ty];
         let function = program.dispatch(*call).function(closure.class());
-        Self { function, closure: Some(closure), parameters: program.host.callback_arguments[ty], signature }
+        Self::new(program, function, program.host.callback_arguments[ty], signature)
+    }
+
+    #[inline]
+    fn new(program: &Program, function: FunctionId, parameters: TypeId, signature: &host::Signature) -> Self {
+        let result = if signature.waits { program.host.forms.task } else { signature.result };
+        Self { function, waits: signature.waits, parameters, result }
     }
 }
 
@@ -210,28 +221,30 @@ impl Machine {
     pub(super) unsafe fn call_for_host<R: Value>(
         &mut self,
         callee: Callee,
+        closure: Option<Ref>,
         write_arguments: impl FnOnce(Sink<'_>) -> Result<(), Error>,
     ) -> Result<R, Error> {
-        let Callee { function, closure, parameters, signature } = callee;
-        let (forms, first) = (&self.program.host.forms, usize::from(closure.is_some()));
+        let (Callee { function, waits, .. }, program) = (callee, self.program);
+        let (parameters, result) = (&program.host.forms[callee.parameters], &program.host.forms[callee.result]);
         if !self.world.host.disabled.is_empty() {
-            self.check_enabled(&self.program.unit().functions[function].name).map_err(Error::stale)?;
+            self.check_enabled(&program.unit().functions[function].name).map_err(Error::stale)?;
         }
-        let result = if signature.waits { forms.task } else { signature.result };
-        self.request(|machine| {
-            with_words(first + forms[parameters].words, |words| {
+        self.request(move |machine| {
+            let first = usize::from(closure.is_some());
+            with_words(first + parameters.words + result.words, |words| {
+                let (arguments, results) = words.split_at_mut(first + parameters.words);
                 if let Some(closure) = closure {
-                    words[0] = closure.to_word();
+                    arguments[0] = closure.to_word();
                 }
-                machine.write_value(parameters, &mut words[first..], write_arguments)?;
+                machine.write_form(parameters, &mut arguments[first..], write_arguments)?;
                 // SAFETY: the arguments are well typed and held, and the results are read before anything is allocated.
-                with_words(forms[result].words, |results| unsafe {
-                    match signature.waits {
-                        true => results[0] = machine.start_for_host(function, words).to_word(),
-                        false => machine.call(function, words, results)?,
+                unsafe {
+                    match waits {
+                        true => results[0] = machine.start_for_host(function, arguments).to_word(),
+                        false => machine.call(function, arguments, results)?,
                     }
-                    R::read(Source::new(machine, result, results.as_ptr()))
-                })
+                    R::read(Source::of_form(machine, result, results.as_ptr()))
+                }
             })
         })
     }

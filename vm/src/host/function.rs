@@ -122,7 +122,7 @@ unsafe extern "C" fn enter<C: Fn(&mut Invocation) -> Result<(), Error>>(
     // SAFETY: the back end passes its machine and the words of the import's types. `HostFunction::of_code` made this
     // the entry of a `C`.
     unsafe {
-        let Some((_, function)) = &(*import).host else { return true };
+        let (_, function) = (*import).host.as_ref().unwrap_unchecked();
         let code = &*Arc::as_ptr(&function.code).cast::<C>();
         function.call_as(code, &mut *machine, arguments, results, [0; 2]).is_err()
     }
@@ -161,13 +161,11 @@ impl LinkedFunction {
             #[inline(always)]
             || code(&mut Invocation { machine, function: self, arguments, taken: 0, results, pending }),
         );
+        let outcome = outcome.unwrap_or_else(|panic| Err(self.in_panic(panic)));
         machine.held.truncate(held);
-        match outcome {
-            // A script that it called may have met a fault that ends its callers.
-            Ok(Ok(())) if machine.unwinding.is_some() => Err(Stop(())),
-            Ok(Ok(())) => Ok(()),
-            failure => Err(self.fail(machine, failure)),
-        }
+        outcome.map_err(|error| fail(machine, error))?;
+        // A script that it called may have met a fault that ends its callers.
+        if machine.unwinding.is_some() { Err(Stop(())) } else { Ok(()) }
     }
 
     #[cold]
@@ -181,12 +179,14 @@ impl LinkedFunction {
     }
 
     #[cold]
-    fn fail(&self, machine: &mut Machine, failure: Result<Result<(), Error>, String>) -> Stop {
-        machine.fault(match failure {
-            Ok(result) => result.err().map(|error| error.to_string()).unwrap_or_default(),
-            Err(panic) => format!("the host panicked in `{}`: {panic}", self.name),
-        })
+    fn in_panic(&self, panic: String) -> Error {
+        Error::mismatch(format!("the host panicked in `{}`: {panic}", self.name))
     }
+}
+
+#[cold]
+fn fail(machine: &mut Machine, error: Error) -> Stop {
+    machine.fault(error.to_string())
 }
 
 /// One call of a host function. Only a [`LinkedFunction`] makes one, which is what its methods rely on.
@@ -214,25 +214,17 @@ impl Invocation<'_> {
     #[inline(always)]
     pub(super) fn give(&mut self, write: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<(), Error> {
         // SAFETY: the closure has returned, and its `Context` has ended with it.
-        let (machine, function) = (unsafe { &mut *self.machine }, self.function);
-        // Most results are one word, which then stays in a register.
-        if function.result.words == 1 {
-            let mut word = [0];
-            machine.write_form(&function.result, &mut word, write).map_err(|error| function.in_result(error))?;
-            // SAFETY: there is room for the result, and this is it.
-            unsafe { self.results.write(word[0]) };
-            return Ok(());
-        }
-        with_words(
-            function.result.words,
-            #[inline(always)]
-            |words| {
-                machine.write_form(&function.result, words, write).map_err(|error| function.in_result(error))?;
-                // SAFETY: there is room for the result, and these are its words.
-                unsafe { copy_words(words, self.results) };
-                Ok(())
-            },
-        )
+        let (machine, form, results) = (unsafe { &mut *self.machine }, &self.function.result, self.results);
+        // SAFETY: there is room for the result.
+        let given = unsafe {
+            // Most results are a word or nothing, and then stay out of memory.
+            match form.words {
+                0 => give_through(&mut [], machine, form, results, write),
+                1 => give_through(&mut [0], machine, form, results, write),
+                _ => give_many_words(machine, form, results, write),
+            }
+        };
+        given.map_err(|error| self.function.in_result(error))
     }
 
     pub(super) fn take_rest(&mut self) -> Result<Arguments, Error> {
@@ -252,4 +244,35 @@ impl Invocation<'_> {
     pub(super) fn blame(&self, error: Error) -> Error {
         error.within(format_args!("`{}` cannot run", self.function.name))
     }
+}
+
+/// Has `write` make a value in `words`, and only then copies it to `results`, where the collector may be looking.
+///
+/// # Safety
+/// `words` and `results` both have the length of a value of this form.
+#[inline(always)]
+unsafe fn give_through(
+    words: &mut [u64],
+    machine: &mut Machine,
+    form: &Form,
+    results: *mut u64,
+    write: impl FnOnce(Sink<'_>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    machine.write_form(form, words, write)?;
+    // SAFETY: as the caller says.
+    unsafe { copy_words(words, results) };
+    Ok(())
+}
+
+/// # Safety
+/// `results` has room for a value of this form.
+#[inline(never)]
+unsafe fn give_many_words(
+    machine: &mut Machine,
+    form: &Form,
+    results: *mut u64,
+    write: impl FnOnce(Sink<'_>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    // SAFETY: as the caller says.
+    with_words(form.words, |words| unsafe { give_through(words, machine, form, results, write) })
 }

@@ -151,7 +151,7 @@ fn payloads(unit: &Unit, id: TypeId, declared: &EnumType) -> Box<[Payload]> {
 /// Runs `work` on `count` words that are zero, which for most values lie on the stack.
 #[inline(always)]
 pub(crate) fn with_words<R>(count: usize, work: impl FnOnce(&mut [u64]) -> R) -> R {
-    let (mut few, mut many) = ([0; 8], None);
+    let (mut few, mut many) = ([0; 12], None);
     work(match few.get_mut(..count) {
         Some(words) => words,
         None => many.insert(vec![0; count]),
