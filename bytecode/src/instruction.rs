@@ -1,8 +1,8 @@
 //! The instruction table. Each instruction is declared once, and whatever walks operands is derived from that.
 //!
-//! Passes that give instructions a meaning (the verifier, the optimiser, both back ends) match on [`Instr`] without a
-//! wildcard, so one that forgets a new instruction does not build. Bundles store instructions by their position in
-//! the table: add new ones at the end.
+//! The verifier, the optimiser and both back ends each give instructions their meaning in a match without a wildcard, so
+//! one that forgets a new instruction does not build. Bundles store instructions by their position in the table: add
+//! new ones at the end.
 //!
 //! An instruction reads all its operands before it writes any. A register may be given wherever its type is
 //! assignable ([`Unit::is_assignable`](crate::Unit::is_assignable)) to the one required, and a result may go to any
@@ -223,6 +223,24 @@ instructions! {
     /// The next component of exactly `class` whose turn it is in the phase under way, or `none`; see
     /// [`Phases`](crate::world::Phases). `second` tells whether this is the second of its two turns. Refills the fuel.
     NextTurn { writes component: Reg, writes second: Reg, with class: ClassId };
+}
+
+impl Instr {
+    /// Whether it allocates by itself, so that the collector may run. What a call does depends on its callee.
+    pub fn allocates(&self) -> bool {
+        use Instr::*;
+        match self {
+            New { .. } | NewCollection { .. } | Push { .. } => true,
+            Const { .. } | Move { .. } | Unary { .. } | Binary { .. } | Same { .. } => false,
+            MakeVector { .. } | GetLane { .. } | WithLane { .. } | Lanewise { .. } | Dot { .. } => false,
+            IsPresent { .. } | Unwrap { .. } | IsInstance { .. } | Cast { .. } => false,
+            GetField { .. } | SetField { .. } | GetGlobal { .. } | SetGlobal { .. } => false,
+            Length { .. } | Version { .. } | CheckVersion { .. } => false,
+            CheckIndex { .. } | GetElement { .. } | SetElement { .. } => false,
+            Call { .. } | CallMethod { .. } | CallImport { .. } => false,
+            Check { .. } | Fault { .. } | Spend { .. } | NextTurn { .. } => false,
+        }
+    }
 }
 
 /// How a block ends.

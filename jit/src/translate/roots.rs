@@ -86,7 +86,7 @@ fn may_collect(program: &Program, instr: &Instr) -> bool {
         Instr::Call { function, .. } => program.may_collect(function),
         Instr::CallMethod { method, .. } => program.method_may_collect(method),
         Instr::CallImport { import, .. } => program.import(import).effects >= Effects::Allocates,
-        _ => matches!(instr, Instr::New { .. } | Instr::NewCollection { .. } | Instr::Push { .. }),
+        _ => instr.allocates(),
     }
 }
 

@@ -52,7 +52,7 @@ impl CallFacts {
 fn collects_itself(instr: &Instr, imports: &Table<ImportId, LinkedImport>) -> bool {
     match *instr {
         Instr::CallImport { import, .. } => imports[import].effects >= Effects::Allocates,
-        _ => matches!(instr, Instr::New { .. } | Instr::NewCollection { .. } | Instr::Push { .. }),
+        _ => instr.allocates(),
     }
 }
 
