@@ -237,6 +237,7 @@ impl Graph {
 
     /// Puts the blocks in reverse postorder, and drops those that cannot be reached.
     pub fn sort(&mut self) {
+        self.shape.take();
         if self.blocks.len() > 1 {
             self.arrange(&gambol_bytecode::flow::reverse_postorder_by(self.blocks.len(), |id| &self.blocks[id].exit));
         }

@@ -123,7 +123,6 @@ fn improve(
     }
     if graph.has_cycle() {
         if rotate::rotate_loops(graph) {
-            ssa::restore(graph);
             clean(graph, context);
         }
         if hoist::hoist_invariants(graph, context) {
@@ -135,9 +134,8 @@ fn improve(
 fn clean(graph: &mut Graph, context: Context) {
     for _ in 0..CLEANING_ROUNDS {
         let made_work = simplify::simplify(graph, context) | dead::remove_dead_code(graph, context) | tidy::tidy(graph);
-        if objects::replace_objects(graph, context.program.unit) || thread::thread_jumps(graph, context) {
-            ssa::restore(graph);
-        } else if !made_work {
+        let rewritten = objects::replace_objects(graph, context.program.unit) || thread::thread_jumps(graph, context);
+        if !rewritten && !made_work {
             break;
         }
     }

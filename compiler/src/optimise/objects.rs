@@ -6,8 +6,9 @@ use gambol_bytecode::{Instr, Reg, Regs, Step, Unit};
 use rustc_hash::FxHashMap;
 
 use super::graph::{Graph, copy};
+use super::ssa;
 
-/// Tells whether an object was replaced. If so, single-assignment form must be restored.
+/// Keeps single-assignment form, and tells whether an object was replaced.
 pub fn replace_objects(graph: &mut Graph, unit: &Unit) -> bool {
     let mut objects = unshared_objects(graph);
     if objects.is_empty() {
@@ -31,6 +32,7 @@ pub fn replace_objects(graph: &mut Graph, unit: &Unit) -> bool {
             }
         }
     }
+    ssa::restore(graph);
     true
 }
 

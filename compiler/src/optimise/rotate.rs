@@ -5,12 +5,13 @@
 use gambol_bytecode::{BlockId, Exit};
 
 use super::graph::{Graph, Node};
+use super::ssa;
 use super::tidy::append;
 
 /// The most steps that the test of a loop may have, since it is copied.
 const TEST_STEPS: usize = 16;
 
-/// Tells whether a loop was rotated. If so, single-assignment form must be restored.
+/// Keeps single-assignment form, and tells whether a loop was rotated.
 pub fn rotate_loops(graph: &mut Graph) -> bool {
     let shape = graph.shape();
     let doomed = graph.doomed_blocks();
@@ -30,7 +31,10 @@ pub fn rotate_loops(graph: &mut Graph) -> bool {
         .filter(|&(header, _)| ends_loop(header, header) && !is_tested_last(header))
         .filter_map(|(header, node)| Some((shape.preheader(header)?, Node { loop_site: None, ..node.clone() })))
         .collect();
-    let rotated = !chosen.is_empty();
+    if chosen.is_empty() {
+        return false;
+    }
     chosen.into_iter().for_each(|(preheader, test)| append(&mut graph.blocks[preheader], test));
-    rotated
+    ssa::restore(graph);
+    true
 }

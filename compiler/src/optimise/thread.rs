@@ -9,12 +9,13 @@ use super::effects::Context;
 use super::fold::fold;
 use super::graph::{Graph, Node};
 use super::simplify::chosen_target;
+use super::ssa;
 use super::tidy::append;
 
 /// The most steps and parameters that a test may have, since each jump that is threaded gets a copy of them.
 const COPIED_STEPS: usize = 12;
 
-/// Tells whether a jump was threaded. If so, single-assignment form must be restored.
+/// Keeps single-assignment form, and tells whether a jump was threaded.
 pub fn thread_jumps(graph: &mut Graph, context: Context) -> bool {
     if graph.blocks.values()[1..].iter().all(|node| node.parameters.is_empty()) {
         return false;
@@ -40,6 +41,9 @@ pub fn thread_jumps(graph: &mut Graph, context: Context) -> bool {
                 threaded = true;
             }
         }
+    }
+    if threaded {
+        ssa::restore(graph);
     }
     threaded
 }
