@@ -218,9 +218,16 @@ impl Machine {
         }
     }
 
-    /// The address of a function's machine code, if [`call`](Self::call) would do nothing but call that.
+    /// Whether the back end shows any machine code. One that is wrapped, for mods or a profile, has to see each call.
+    #[inline(always)]
+    pub(crate) fn has_direct_code(&self) -> bool {
+        !self.machine_code.is_empty()
+    }
+
+    /// For a running script, the address of a function's machine code, if [`call`](Self::call) would only call that.
     #[inline(always)]
     pub(crate) fn direct_code(&self, function: FunctionId) -> Option<usize> {
+        debug_assert!(self.nesting > 0 && self.unwinding.is_none());
         let code = self.machine_code.get(function.index())?.get()?;
         (stack::position() >= self.stack_limit).then_some(code.address)
     }

@@ -19,7 +19,7 @@ enum Code {
     RolledBack,
 }
 
-const WAYS: [(&str, Backend, Code, Collector); 11] = [
+const WAYS: [(&str, Backend, Code, Collector); 12] = [
     ("interpreter, unoptimised", Backend::Interpreter, Code::Unoptimised, Collector::Paced),
     ("interpreter", Backend::Interpreter, Code::Optimised, Collector::Paced),
     ("jit", Backend::Jit, Code::Optimised, Collector::Paced),
@@ -35,6 +35,7 @@ const WAYS: [(&str, Backend, Code, Collector); 11] = [
     ("interpreter, always in mid-collection", Backend::Interpreter, Code::Optimised, Collector::Interleaved),
     ("jit, always in mid-collection", Backend::Jit, Code::Optimised, Collector::Interleaved),
     ("saved and loaded", Backend::Interpreter, Code::Saved, Collector::Interleaved),
+    ("jit, rolled back", Backend::Jit, Code::RolledBack, Collector::Paced),
     ("rolled back", Backend::Interpreter, Code::RolledBack, Collector::Interleaved),
 ];
 

@@ -18,7 +18,8 @@
 //!
 //! Machine code may deliver a message by itself, where [`Program::receptions_of_send`] and [`Machine::sole_handler`]
 //! allow it. It calls the handler with the cells of the message after the first argument, and [`offsets::ACTIVITY`] zero.
-//! Then it puts back the activity, and passes a fault to [`Machine::contain_fault`].
+//! Then it puts back the activity, and passes a fault to [`Machine::contain_fault`]. That is all that a call from the
+//! world takes here, because the sender runs inside one already, and so no fault is unwinding.
 
 mod divisor;
 mod shortcuts;

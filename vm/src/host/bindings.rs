@@ -11,14 +11,10 @@ use gambol_bytecode::{ClassId, Import, ImportId, Instr, Type, TypeId, Unit, near
 use rustc_hash::FxHashMap;
 
 use super::directory::Directory;
+use super::tasks::start_task;
 use super::value::{Forms, Matcher};
 use super::{HostFunction, LinkedFunction, Shape};
-use crate::fault::Outcome;
-use crate::heap::{self, Str};
 use crate::link::{Effects, LinkedImport};
-use crate::machine::Machine;
-use crate::native::Call;
-use crate::native::generic::Cells;
 
 /// Everything that a host offers to scripts.
 #[derive(Clone, Default)]
@@ -263,35 +259,5 @@ fn check_grants(unit: &Unit, bindings: &Bindings, problems: &mut Vec<String>) {
             problems
                 .push(format!("the package `{}` imports `{module}`, which this host does not grant it", package.name));
         }
-    }
-}
-
-unsafe extern "C" fn start_task(
-    machine: *mut Machine,
-    import: *const LinkedImport,
-    arguments: *const u64,
-    results: *mut u64,
-) -> bool {
-    // SAFETY: the back end passes its machine and this import, with the words of the import's types. The import gives a
-    // `bool`, and the function itself nothing.
-    unsafe {
-        let Some((id, function)) = &(*import).host else { return true };
-        let start = |machine: &mut Machine, pending| function.call(machine, arguments, results, pending);
-        (*machine).wait_for_host(*id, start).map(|must_pause| results.write(must_pause.into())).is_err()
-    }
-}
-
-/// The primitive that gives what the host ended a task with: a boxed result, or the text of its failure.
-pub(crate) fn host_result<'a>(call: &mut Call<'a>) -> Outcome<Cells<'a, 0>> {
-    let wanted = call.import.variables[0];
-    match call.machine.take_inbox()? {
-        // SAFETY: the shape says that it is a string.
-        Some(why) if why.shape() == heap::Shape::Text => Err(call.fault(unsafe { Str::new(why) }.as_str())),
-        // SAFETY: the box holds a value of this type, and the collector does not run before that is copied.
-        Some(boxed) if wanted.ty == Some(boxed.ty()) => unsafe {
-            Ok(Cells(std::slice::from_raw_parts(boxed.words().add(1), wanted.words)))
-        },
-        _ if wanted.words == 0 => Ok(Cells(&[])),
-        _ => Err(call.fault("the host has given this task no result")),
     }
 }

@@ -190,6 +190,8 @@ fn fail(machine: &mut Machine, error: Error) -> Stop {
 }
 
 /// One call of a host function. Only a [`LinkedFunction`] makes one, which is what its methods rely on.
+///
+/// It is never exported. That seals the traits which name it, whose descriptions the linker has to trust.
 pub struct Invocation<'a> {
     pub(super) machine: *mut Machine,
     function: &'a LinkedFunction,
@@ -215,7 +217,7 @@ impl Invocation<'_> {
     pub(super) fn give(&mut self, write: impl FnOnce(Sink<'_>) -> Result<(), Error>) -> Result<(), Error> {
         // SAFETY: the closure has returned, and its `Context` has ended with it.
         let (machine, form, results) = (unsafe { &mut *self.machine }, &self.function.result, self.results);
-        // SAFETY: there is room for the result.
+        // SAFETY: whoever called the linked function has made room for a result of this form.
         let given = unsafe {
             // Most results are a word or nothing, and then stay out of memory.
             match form.words {

@@ -23,11 +23,12 @@ mod lend;
 mod spawn;
 mod stated;
 mod tables;
+mod tasks;
 mod value;
 mod view;
 
+pub(crate) use self::bindings::Linked;
 pub use self::bindings::{Bindings, ComponentHooks, EntityChange, HostClass};
-pub(crate) use self::bindings::{Linked, host_result};
 pub use self::callable::{Callback, DynamicCallback, Function, Signature};
 pub use self::closure::{Argument, Arguments, IntoHostFunction, Return, WorldTag};
 pub use self::context::Context;
@@ -41,6 +42,7 @@ pub use self::lend::lend;
 pub use self::spawn::{Component, Spawn};
 pub use self::stated::{Duty, Stated, StatedType};
 pub(crate) use self::tables::{HostTables, HostWait, Scratch};
+pub(crate) use self::tasks::host_result;
 pub use self::value::{
     Color, Declaration, DeclarationKind, Dynamic, FieldSinks, FieldSources, Member, Quat, Shape, Sink, Source, Value,
     Variant,

@@ -184,8 +184,7 @@ impl Program {
 
     /// If `import` is `send`, what takes its message. Its arguments are then an entity and the cells of that.
     pub fn receptions_of_send(&self, import: ImportId) -> Option<&Receptions> {
-        let message = self.import(import).variables[0].ty;
-        message.filter(|_| self.unit().imports[import].name == "entity_send").map(|ty| self.receptions(ty))
+        shortcuts::message_sent_by(&self.unit().imports[import]).map(|message| self.receptions(message))
     }
 
     #[inline]

@@ -1,7 +1,7 @@
-//! Decides which imports have a [`Shortcut`].
+//! Decides which imports a back end may serve by itself: those that have a [`Shortcut`], and `send`.
 
 use gambol_bytecode::world::Role;
-use gambol_bytecode::{Import, Type, Unit};
+use gambol_bytecode::{Import, Type, TypeId, Unit};
 
 use super::dispatch::Hierarchy;
 use super::layout::{Layouts, TypeLayout};
@@ -36,4 +36,9 @@ pub(super) fn of(import: &Import, unit: &Unit, layouts: &Layouts, hierarchy: &Hi
         "component_alive" if is_component() => Shortcut::ComponentAlive,
         _ => return None,
     })
+}
+
+/// The type of message that a linked import sends to one entity, if it does.
+pub(super) fn message_sent_by(import: &Import) -> Option<TypeId> {
+    import.parameters.last().copied().filter(|_| import.name == "entity_send")
 }

@@ -101,8 +101,12 @@ impl Machine {
     /// `words` are a value of type `ty`, whose references the collector can see.
     #[inline(always)]
     pub(crate) unsafe fn send(&mut self, id: EntityId, ty: TypeId, words: &[u64]) -> Outcome {
+        self.send_to_one(id, Message::new(self.program, ty, words))
+    }
+
+    #[inline(always)]
+    fn send_to_one(&mut self, id: EntityId, message: Message) -> Outcome {
         let Some(entity) = self.living(id) else { return Ok(()) };
-        let message = Message::new(self.program, ty, words);
         if let Some(only) = self.sole_recipient(entity, message.receptions) {
             self.handle(only, message);
             return Ok(());
@@ -126,7 +130,8 @@ impl Machine {
     /// [The ABI](crate::abi#messages) says how.
     #[inline(always)]
     pub fn sole_handler(&self, entity: u64, receptions: &Receptions) -> Option<(usize, u64)> {
-        let component = self.sole_recipient(self.living(Key::from_word(entity))?, receptions)?;
+        let entity = self.has_direct_code().then(|| self.living(Key::from_word(entity)))??;
+        let component = self.sole_recipient(entity, receptions)?;
         let (entry, owner) = handler_of(component, receptions).filter(|(entry, _)| !entry.waits)?;
         Some((self.direct_code(entry.function)?, owner.receiver()?.to_word()))
     }
@@ -144,18 +149,9 @@ impl Machine {
             recipients.sort_by_key(order);
         }
         if !has_listeners && !message.receptions.host_listens {
-            return match *recipients {
-                [] => Ok(()),
-                [only] => {
-                    self.handle(only, message);
-                    Ok(())
-                }
-                _ => {
-                    self.as_world(|machine| machine.spend(recipients.len()))?;
-                    self.handle_in_turn(&recipients, message);
-                    Ok(())
-                }
-            };
+            self.as_world(|machine| machine.spend(recipients.len()))?;
+            self.handle_in_turn(&recipients, message);
+            return Ok(());
         }
         self.deliver(Some(id), recipients, has_listeners.then_some(Event::Sent(id.to_word())), message)
     }
@@ -173,8 +169,10 @@ impl Machine {
     pub(super) unsafe fn send_for_host(&mut self, to: Option<EntityId>, ty: TypeId, words: &[u64]) -> Outcome {
         let host_hears = !self.program.host.ignores_own_messages;
         let message = Message { host_hears, ..Message::new(self.program, ty, words) };
-        let Some(id) = to else { return self.send_to_all(message) };
-        self.living(id).map_or(Ok(()), |entity| self.send_to_parts(id, entity, message))
+        match to {
+            Some(id) => self.send_to_one(id, message),
+            None => self.send_to_all(message),
+        }
     }
 
     fn send_to_all(&mut self, message: Message) -> Outcome {

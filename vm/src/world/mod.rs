@@ -11,6 +11,7 @@
 
 mod assembly;
 mod calendar;
+mod calling;
 mod clock;
 mod disabling;
 mod dormant;
@@ -44,6 +45,8 @@ use std::sync::Arc;
 
 use gambol_bytecode::{FunctionId, PackageId, Scalar};
 
+use self::calling::Activity;
+pub(crate) use self::calling::Owner;
 pub(crate) use self::clock::Clock;
 use self::clock::Clocks;
 use self::dormant::Dormant;
@@ -58,8 +61,8 @@ use self::roster::Rosters;
 use self::schedule::Schedule;
 pub(crate) use self::slab::Key;
 use self::slab::{Index, Slab};
-use self::task::{Activity, Task};
-pub(crate) use self::task::{Owner, TaskId};
+use self::task::Task;
+pub(crate) use self::task::TaskId;
 use crate::abi::Backend;
 use crate::heap::Heap;
 use crate::host::{Context, HostTables};

@@ -4,8 +4,8 @@
 //! a short path here. Any other is the [task runner](super::task_runner)'s.
 
 use super::Index;
+use super::calling::Activity;
 use super::schedule::Ticket;
-use super::task::Activity;
 use super::task_runner::Joiners;
 use crate::fault::Outcome;
 use crate::heap::{Ref, prefetch};
