@@ -5,7 +5,7 @@
 
 use super::Generator;
 use crate::choices::Chooser;
-use crate::language::builtins::{BUILTINS, CHARACTER_AT, CLEAR, CODE_AT, SWAP_REMOVE};
+use crate::language::builtins::{BUILTINS, CHARACTER_AT, CLEAR, CODE_AT, HIDDEN_INT, SWAP_REMOVE};
 use crate::language::tree::{Assignment, Block, Expr, Pattern, Step, Walk};
 use crate::language::types::{Head, Type, Vector};
 
@@ -16,6 +16,8 @@ const LENGTH: i64 = 3;
 struct Pair {
     ty: Type,
     names: [String; 2],
+    /// Variables that hold a list's last position and an earlier one. The JIT remembers elements by such.
+    spots: [String; 2],
 }
 
 /// Its name, its weight, and a function that gives an expression and its type, unless it does not apply.
@@ -26,6 +28,7 @@ const MOVES: &[Move] = &[
     ("container: store", 3, |g, pair| g.store(pair)),
     ("container: built-in", 4, |g, pair| g.use_of_container(pair)),
     ("container: shorten and push", 4, |g, pair| (pair.ty.head == Head::List).then(|| g.shorten_and_push(pair))),
+    ("container: load and change in a loop", 2, |g, pair| g.load_and_change_twice(pair)),
     ("container: copy of each entry", 1, |g, pair| (pair.ty.head == Head::Map).then(|| g.copy_entries(pair))),
 ];
 
@@ -53,8 +56,12 @@ impl Generator<'_> {
             _ => (Type::TEXT, self.nearly_equal_texts()),
         };
         self.for_each_pair([0, 1].map(Expr::int).into(), &Type::INT, |g, numbers| {
-            let (pool, pair) = (g.fresh_name("v"), Pair { ty, names: [(); 2].map(|()| g.fresh_name("v")) });
+            let [names, spots] = [(); 2].map(|()| [(); 2].map(|()| g.fresh_name("v")));
+            let (pool, pair) = (g.fresh_name("v"), Pair { ty, names, spots });
             let mut body = vec![Expr::bind(&pool, None, Expr::List(contents.into()))];
+            body.extend(pair.spots.iter().zip([LENGTH - 1, g.choices.below(2) as i64]).map(|(name, spot)| {
+                Expr::bind(name, None, Expr::Builtin(&HIDDEN_INT, Vec::new(), vec![Expr::int(spot)]))
+            }));
             body.extend(pair.names.iter().zip(numbers).map(|(name, number)| {
                 Expr::bind(name, None, Expr::name(&pool).project(Step::Index(Expr::Name(number).into())))
             }));
@@ -112,10 +119,10 @@ impl Generator<'_> {
     }
 
     /// A position or a key, as an `int`.
-    fn spot(&mut self) -> Expr {
-        match self.choices.weighted([4, 2, 1].into_iter()) {
-            0 => Expr::int(LENGTH - 1),
-            1 => Expr::int(self.choices.below(LENGTH as usize) as i64),
+    fn spot(&mut self, pair: &Pair) -> Expr {
+        match self.choices.weighted([8, 2, 2, 1].into_iter()) {
+            which @ (0 | 1) => Expr::name(&pair.spots[which]),
+            2 => Expr::int(self.choices.below(LENGTH as usize) as i64),
             _ => Expr::builtin("$0 & $1", &Type::INT, [self.shallow_formula(), Expr::int(1)]),
         }
     }
@@ -131,7 +138,7 @@ impl Generator<'_> {
     }
 
     fn load(&mut self, pair: &Pair) -> (Expr, Type) {
-        let (container, spot) = (self.either(pair), self.spot());
+        let (container, spot) = (self.either(pair), self.spot(pair));
         match (&pair.ty.head, &pair.ty.arguments[..]) {
             (Head::List, [item]) => (container.project(Step::Index(spot.into())), item.clone()),
             (_, [key, value]) => {
@@ -148,8 +155,8 @@ impl Generator<'_> {
 
     fn store(&mut self, pair: &Pair) -> Option<(Expr, Type)> {
         let (index, item) = match (&pair.ty.head, &pair.ty.arguments[..]) {
-            (Head::List, [item]) => (self.spot(), item),
-            (_, [key, value]) => (made_of(key, self.spot()), value),
+            (Head::List, [item]) => (self.spot(pair), item),
+            (_, [key, value]) => (made_of(key, self.spot(pair)), value),
             _ => return None,
         };
         let place = self.either(pair).project(Step::Index(index.into()));
@@ -168,7 +175,7 @@ impl Generator<'_> {
         let operands = row.parameters.iter().map(|ty| match ty.with(&types) {
             ty if ty == pair.ty => self.either(pair),
             ty if row.result == Type::UNIT => self.new_item(&ty),
-            ty => made_of(&ty, self.spot()),
+            ty => made_of(&ty, self.spot(pair)),
         });
         let (operands, result) = (operands.collect(), row.result.with(&types));
         Some((Expr::Builtin(row, types, operands), result))
@@ -179,7 +186,7 @@ impl Generator<'_> {
         let (list, item) = (self.either(pair), &pair.ty.arguments[0]);
         let (removal, ty, count) = match self.choices.weighted([4, 2, 1].into_iter()) {
             0 => (Expr::builtin("$0.pop()", &pair.ty, [list.clone()]), item.clone().optional(), 1),
-            1 => (Expr::Builtin(&SWAP_REMOVE, Vec::new(), vec![list.clone(), self.spot()]), item.clone(), 1),
+            1 => (Expr::Builtin(&SWAP_REMOVE, Vec::new(), vec![list.clone(), self.spot(pair)]), item.clone(), 1),
             _ => (Expr::Builtin(&CLEAR, Vec::new(), vec![list.clone()]), Type::UNIT, LENGTH),
         };
         let (removed, list) = (self.fresh_name("v"), if self.choices.one_in(4) { self.either(pair) } else { list });
@@ -187,6 +194,26 @@ impl Generator<'_> {
         block.extend((0..count).map(|_| Expr::builtin("$0.push($1)", &pair.ty, [list.clone(), self.new_item(item)])));
         block.extend((ty != Type::UNIT).then_some(Expr::Name(removed)));
         (Expr::Do(block), ty)
+    }
+
+    /// Gives what the second pass loads, which no pass may take from before the loop.
+    fn load_and_change_twice(&mut self, pair: &Pair) -> Option<(Expr, Type)> {
+        let ((load, ty), name) = (self.load(pair), self.fresh_name("v"));
+        let is_resized = pair.ty.head == Head::List && !self.choices.one_in(3);
+        let (change, _) = if is_resized { self.shorten_and_push(pair) } else { self.store(pair)? };
+        let body = vec![
+            Expr::Assign(Expr::name(&name).into(), Assignment::Plain, load.clone().into()),
+            Expr::bind(&self.fresh_name("v"), None, Expr::Do(vec![change])),
+        ];
+        let twice = Walk::Range {
+            from: Expr::int(0),
+            to: Expr::name(&pair.spots[0]),
+            inclusive: false,
+            reversed: false,
+            step: 1,
+        };
+        let first = Expr::Let { mutable: true, pattern: Pattern::Bind(name.clone()), ty: None, value: load.into() };
+        Some((Expr::Do(vec![first, Expr::For(Pattern::Anything, twice.into(), body), Expr::Name(name)]), ty))
     }
 
     fn copy_entries(&mut self, pair: &Pair) -> (Expr, Type) {
