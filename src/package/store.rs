@@ -23,7 +23,7 @@ use crate::Report;
 ///         files.insert(path, *text);
 ///     }
 /// }
-/// assert!(files.open().unwrap().check().diagnostics.is_empty());
+/// assert!(files.open().unwrap().check().is_empty());
 /// ```
 #[derive(Clone, Debug)]
 pub struct PackageFiles {

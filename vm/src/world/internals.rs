@@ -9,6 +9,7 @@ use crate::{Backend, LoadError, Migrated, Output, Program, Settings};
 
 /// The methods of a [`World`] that are no part of its stable API. They are in a trait so that an engine, which gets the
 /// type through the `gambol` crate, does not get these with it.
+#[doc(hidden)]
 pub trait Internals: Sized {
     /// Makes a world, and starts its globals.
     fn new(backend: Arc<dyn Backend>, settings: &Settings, output: Box<dyn Output>) -> Result<Self, StartError>;
