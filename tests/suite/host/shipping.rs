@@ -96,18 +96,17 @@ fn loading_verifies_the_types_of_what_the_host_calls_and_makes() {
     }
 }
 
-/// A change that breaks this needs a new `bundle::VERSION`, and a file for it from `gambol build tests/bundles/kept.gam`.
+/// A release is held to its own version's bundle for good, so a new version comes with a way to read the old ones.
 #[test]
-fn a_kept_bundle_runs_or_is_refused_for_its_version() {
-    let read = |version| Bundle::read(format!("{}/tests/bundles/version-{version}.gamb", env!("CARGO_MANIFEST_DIR")));
-    assert!(
-        (1..).take_while(|&it| it < bundle::VERSION).all(|it| matches!(read(it), Err(BundleError::Unsupported(_))))
-    );
-
-    let (log, settings) = (Log::new(), Settings::default());
-    let program = Program::link(read(bundle::VERSION).unwrap(), Backend::Auto, &settings).unwrap();
-    let mut world = program.start(&settings, log.clone()).unwrap();
-    world.start_main();
-    (0..3).for_each(|_| world.step(1.0));
-    assert_eq!(log.take(), ["Grok has 25 hp", r#"(["gold": [2, 4]], 5.0)"#].map(|line| LogEntry::Print(line.into())));
+fn the_kept_bundle_of_every_version_runs() {
+    for version in 1..=bundle::VERSION {
+        let bundle = Bundle::read(format!("{}/tests/bundles/version-{version}.gamb", env!("CARGO_MANIFEST_DIR")));
+        let (log, settings) = (Log::new(), Settings::default());
+        let program = Program::link(bundle.unwrap(), Backend::Auto, &settings).unwrap();
+        let mut world = program.start(&settings, log.clone()).unwrap();
+        world.start_main();
+        (0..3).for_each(|_| world.step(1.0));
+        let printed = ["Grok has 25 hp", r#"(["gold": [2, 4]], 5.0)"#];
+        assert_eq!(log.take(), printed.map(|line| LogEntry::Print(line.into())));
+    }
 }
