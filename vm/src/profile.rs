@@ -56,6 +56,9 @@ impl Cost {
 
 /// The name of the user's code that a function runs. One that the compiler made up may only call that.
 fn title(unit: &Unit, function: FunctionId) -> String {
+    if unit.globals.values().iter().any(|global| global.start == function) {
+        return "(the globals)".to_owned();
+    }
     let takes_turns = unit.functions[function].steps().any(|step| matches!(step.instr, Instr::NextTurn { .. }));
     if let Some((class, hook)) = unit.functions[function].name.rsplit_once('#').filter(|_| takes_turns) {
         return format!("{}.on {hook}", Unit::short_name(class));
