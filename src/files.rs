@@ -15,9 +15,10 @@ pub fn reason(error: &io::Error) -> String {
     }
 }
 
-/// Replaces the file at `path`, so that a reader or a crash sees either all of the old contents or all of the new.
+/// Replaces the file at `path`, so that a reader or a crash sees either all of the old contents or all of the new. It
+/// keeps its permissions.
 pub fn write_atomically(path: &Path, contents: &[u8]) -> io::Result<()> {
-    replace(path, contents, None)
+    replace(path, contents, path.metadata().ok().map(|old| old.permissions()))
 }
 
 /// Does the same, with a file that has `permissions` from the moment that it is in place.

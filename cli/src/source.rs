@@ -56,6 +56,9 @@ impl Source {
 
     /// Does the same, but refuses a library.
     pub fn read_program(&self) -> Result<Version, Status> {
+        if self.path().extension().is_some_and(|extension| extension == "cues") {
+            return Err(refuse("a `.cues` file is a task of its package: call it from `main`, or in `gambol console`"));
+        }
         match self.read()? {
             Version { package: Some(package), .. } if !package.has_entry() => {
                 Err(refuse("this package has no `main.gam`; name the file to run"))

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use gambol::internal::{Internals, details};
 use gambol::{Bundle, Report, World};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use signal_hook::consts::SIGINT;
+use signal_hook::flag;
 
 use crate::arguments::{Run, WorldFlags};
 use crate::commands::{refuse, warn_of};
@@ -24,7 +28,11 @@ pub fn run(world: &mut World, mut running: Version, arguments: &Run, last: Optio
     let mut watch = Watch::new(Source::new(&arguments.path, &arguments.compiler), &arguments.world)?;
     let period = Duration::try_from_secs_f64(arguments.world.dt).unwrap_or(Duration::MAX);
     let (mut last_step, mut ends_with_main) = (Instant::now(), last.is_none() && world.is_main_waiting());
-    while !world.quit_requested() && last.is_none_or(|last| world.frame() < last) {
+    let is_interrupted = if arguments.save.is_some() { hear_interrupts()? } else { Arc::default() };
+    while !world.quit_requested()
+        && !is_interrupted.load(Ordering::Relaxed)
+        && last.is_none_or(|last| world.frame() < last)
+    {
         console::flush();
         while last_step.elapsed() < period {
             watch.listen(period.saturating_sub(last_step.elapsed()).min(SETTLING_TIME));
@@ -41,6 +49,15 @@ pub fn run(world: &mut World, mut running: Version, arguments: &Run, last: Optio
     Ok(())
 }
 
+/// Has Ctrl-C set a flag, so that the world can still be saved. A second one ends the process, even inside a script.
+fn hear_interrupts() -> Result<Arc<AtomicBool>, Status> {
+    let is_interrupted = Arc::default();
+    flag::register_conditional_default(SIGINT, Arc::clone(&is_interrupted))
+        .and_then(|_| flag::register(SIGINT, Arc::clone(&is_interrupted)))
+        .map_err(|error| refuse(format!("cannot listen for Ctrl-C: {error}")))?;
+    Ok(is_interrupted)
+}
+
 /// Follows the files of a program, and keeps a world on their latest code that works.
 pub struct Watch {
     source: Source,
@@ -48,6 +65,8 @@ pub struct Watch {
     watcher: RecommendedWatcher,
     changes: Receiver<()>,
     /// Folders are watched and not files, since an editor may save by renaming another file over the old one.
+    root: (PathBuf, RecursiveMode),
+    /// The others that hold a file of the program.
     folders: BTreeSet<PathBuf>,
     changed_at: Option<Instant>,
     /// Whether the last change was refused.
@@ -67,11 +86,11 @@ impl Watch {
             }
         });
         let mut watcher = watcher.map_err(cannot_watch)?;
-        let watching = match source.path() {
-            root if root.is_dir() => watcher.watch(root, RecursiveMode::Recursive),
-            file => watcher.watch(folder_of(file), RecursiveMode::NonRecursive),
+        let root = match source.path() {
+            folder if folder.is_dir() => (folder.to_owned(), RecursiveMode::Recursive),
+            file => (folder_of(file).to_owned(), RecursiveMode::NonRecursive),
         };
-        watching.map_err(cannot_watch)?;
+        watcher.watch(&root.0, root.1).map_err(cannot_watch)?;
         // The first look finds the other folders, and any change that was made while the world was starting.
         let (changed_at, flags) = (Some(Instant::now()), flags.clone());
         Ok(Self {
@@ -79,6 +98,7 @@ impl Watch {
             flags,
             watcher,
             changes,
+            root,
             folders: BTreeSet::new(),
             changed_at,
             is_stale: false,
@@ -98,6 +118,11 @@ impl Watch {
     pub fn reload_if_changed(&mut self, world: &mut World, running: &mut Version) -> Option<Result<(), Refusal>> {
         self.listen(Duration::ZERO);
         self.changed_at.take_if(|time| time.elapsed() >= SETTLING_TIME)?;
+        // Nothing tells of a root that comes back, so while it is gone, this keeps looking.
+        if !self.root.0.is_dir() {
+            self.changed_at = Some(Instant::now());
+            return None;
+        }
         let reloaded = self.reload(world, running);
         let was_stale = std::mem::replace(&mut self.is_stale, reloaded.is_err());
         match &reloaded {
@@ -114,6 +139,7 @@ impl Watch {
     /// Tells whether the code was new.
     fn reload(&mut self, world: &mut World, running: &mut Version) -> Result<bool, Refusal> {
         // A folder that was deleted and made again, as by a switch of branches, is another folder to the system.
+        _ = self.watcher.watch(&self.root.0, self.root.1);
         self.folders.iter().for_each(|folder| _ = self.watcher.watch(folder, RecursiveMode::NonRecursive));
         let (version, refused) = (self.source.read_quietly(), self.refused.take());
         if let Ok(Version { report, .. }) | Err(Refusal::Source(report)) = &version {

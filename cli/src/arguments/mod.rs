@@ -9,8 +9,8 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
 pub use self::flags::{CompilerFlags, StartFlags, WorldFlags};
-pub use self::values::save_path;
 use self::values::{bundle_path, count, picture_path};
+pub use self::values::{is_same_file, save_path};
 use crate::help;
 
 /// Gambol, a statically typed scripting language for games.

@@ -1,6 +1,6 @@
 //! Reads the values of flags. Each error follows "invalid value" in a message.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub fn count(text: &str) -> Result<u64, &'static str> {
     text.parse().map_err(|_| "expected a whole number that is not negative, and fits in 64 bits")
@@ -44,5 +44,13 @@ pub fn picture_path(text: &str) -> Result<PathBuf, &'static str> {
 pub fn save_path(text: &str) -> Result<PathBuf, &'static str> {
     let is_program =
         [".gam", ".cues", ".gamb", "gambol.toml"].iter().any(|end| text.to_ascii_lowercase().ends_with(end));
-    if is_program { Err("that names a file of the program, which a save would replace") } else { Ok(text.into()) }
+    if is_program || std::env::current_exe().is_ok_and(|own| is_same_file(&own, text.as_ref())) {
+        return Err("that names a file of the program, which a save would replace");
+    }
+    Ok(text.into())
+}
+
+/// Whether two paths lead to one file that exists.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

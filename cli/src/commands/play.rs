@@ -44,7 +44,7 @@ impl Played {
     fn begin(&self, version: &Version) -> Result<World, Status> {
         let Play { world: flags, start, .. } = &self.arguments;
         let program = flags.link(version.bundle.clone()).map_err(refuse)?;
-        self.terminal.begin(&program, &flags.settings(), start)
+        self.terminal.open(&program, &flags.settings(), start)
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io::{self, BufRead, IsTerminal};
 use std::path::PathBuf;
 
-use gambol::{Console, ConsoleError, Package, Program, World, lend, write_save};
+use gambol::{Console, ConsoleError, Log, Package, Program, Settings, World, lend, write_save};
 use gambol_play::Stage;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
@@ -30,9 +30,9 @@ pub fn prompt(arguments: &Prompt) -> Result<(), Status> {
 
 fn prompt_into(package: Package, program: &Program, arguments: &Prompt) -> Result<(), Status> {
     let (terminal, settings) = (Terminal::default(), arguments.world.settings());
-    let world = terminal.begin(program, &settings, &arguments.start)?;
+    let world = terminal.open(program, &settings, &arguments.start)?;
     let console = new_console(package, &world, &arguments.world, &arguments.compiler);
-    let session = Session(RefCell::new((console, world)));
+    let session = Session { live: RefCell::new((console, world)), program: program.clone(), settings };
     if io::stdin().is_terminal() {
         return converse(&session).map_err(|error| refuse(format!("cannot use the terminal: {error}")));
     }
@@ -49,14 +49,19 @@ pub fn new_console(package: Package, world: &World, flags: &WorldFlags, compiler
     console
 }
 
-/// The line editor asks it for completions while the loop that reads holds it too.
-struct Session(RefCell<(Console, World)>);
+struct Session {
+    /// The line editor asks for completions while the loop that reads holds this too.
+    live: RefCell<(Console, World)>,
+    /// The package's own code, without what has been typed.
+    program: Program,
+    settings: Settings,
+}
 
 impl Session {
     fn evaluate(&self, input: &str) -> Status {
-        let (console, world) = &mut *self.0.borrow_mut();
+        let (console, world) = &mut *self.live.borrow_mut();
         let outcome = match input.trim().strip_prefix(":save").filter(|rest| !rest.starts_with(char::is_alphabetic)) {
-            Some(file) => save(world, file.trim()).map(|()| Vec::new()).map_err(ConsoleError::Refused),
+            Some(file) => self.save(world, file.trim()).map(|()| Vec::new()).map_err(ConsoleError::Refused),
             None => console.evaluate(world, input),
         };
         let status = match outcome {
@@ -76,16 +81,23 @@ impl Session {
     }
 
     fn goes_on(&self, input: &str) -> bool {
-        !self.0.borrow().1.quit_requested() && input.trim() != ":quit"
+        !self.live.borrow().1.quit_requested() && input.trim() != ":quit"
     }
-}
 
-fn save(world: &World, file: &str) -> Result<(), String> {
-    if file.is_empty() {
-        return Err("write it as `:save FILE`".to_owned());
+    fn save(&self, world: &World, file: &str) -> Result<(), String> {
+        let file =
+            ['"', '\''].into_iter().find_map(|quote| file.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(file);
+        if file.is_empty() {
+            return Err("write it as `:save FILE`".to_owned());
+        }
+        let (path, save) = (save_path(file)?, world.save().map_err(|error| error.to_string())?);
+        if let Err(error) = self.program.load(&save, &self.settings, Log::default()) {
+            return Err(format!(
+                "nothing was saved, since the package could not load it without this console: {error}"
+            ));
+        }
+        write_save(path, &save).map_err(|error| format!("{file}: {error}"))
     }
-    let (path, save) = (save_path(file)?, world.save().map_err(|error| error.to_string())?);
-    write_save(path, &save).map_err(|error| format!("{file}: {error}"))
 }
 
 /// Goes on past errors, and gives the status of the first.
@@ -142,7 +154,7 @@ impl Completer for &Session {
     type Candidate = String;
 
     fn complete(&self, line: &str, cursor: usize, _: &Context<'_>) -> rustyline::Result<(usize, Vec<String>)> {
-        let (console, world) = &*self.0.borrow();
+        let (console, world) = &*self.live.borrow();
         let suggestions = console.complete(world, line, cursor);
         Ok((suggestions.start, suggestions.words))
     }

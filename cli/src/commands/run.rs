@@ -11,7 +11,7 @@ use gambol_play::{Stage, Transcript};
 
 use super::backlog::Backlog;
 use super::refuse;
-use crate::arguments::{Run, StartFlags};
+use crate::arguments::{Run, StartFlags, is_same_file};
 use crate::source::{Source, Version};
 use crate::{Status, console, watch};
 
@@ -24,12 +24,20 @@ pub fn run_version(version: Version, arguments: &Run) -> Result<(), Status> {
 }
 
 fn run_on_stage(version: Version, arguments: &Run) -> Result<(), Status> {
+    if let (Some(save), Some(scene)) = (&arguments.save, &arguments.start.scene)
+        && is_same_file(save, scene)
+    {
+        return Err(refuse_file(save, "that is the scene, which a save would replace"));
+    }
     let mut settings = arguments.world.settings();
     settings.profile = arguments.profile;
     let watched = arguments.watch.then(|| version.clone());
     let program = arguments.world.link(version.bundle).map_err(refuse)?;
     let terminal = Terminal { outlives_reader: arguments.save.is_some() || arguments.hash, ..Terminal::default() };
     let mut world = terminal.begin(&program, &settings, &arguments.start)?;
+    if arguments.start.load.is_some() && world.quit_requested() {
+        console::tell("warning: this was saved after `quit()`, so no step is taken\n");
+    }
     let frames = arguments.frames.map(|frames| world.frame().saturating_add(frames));
     if let Some(version) = watched {
         watch::run(&mut world, version, arguments, frames)?;
@@ -89,7 +97,7 @@ impl Terminal {
     }
 
     /// A world that goes on from a save, or else one whose globals, scene and `main` have started.
-    pub fn begin(&self, program: &Program, settings: &Settings, start: &StartFlags) -> Result<World, Status> {
+    fn begin(&self, program: &Program, settings: &Settings, start: &StartFlags) -> Result<World, Status> {
         if let Some(path) = &start.load {
             let save = read_save(path).map_err(|error| refuse_file(path, error))?;
             let (world, migrated) =
@@ -101,6 +109,15 @@ impl Terminal {
         let mut world = self.start(program, settings)?;
         scene.map_or(Ok(()), |scene| scene.spawn(&mut world)).map_err(refuse)?;
         world.start_main();
+        Ok(world)
+    }
+
+    /// The same, for a person to look at, who is not sent away because the world was saved after `quit()`.
+    pub fn open(&self, program: &Program, settings: &Settings, start: &StartFlags) -> Result<World, Status> {
+        let mut world = self.begin(program, settings, start)?;
+        if start.load.is_some() {
+            world.cancel_quit();
+        }
         Ok(world)
     }
 

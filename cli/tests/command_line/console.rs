@@ -39,10 +39,26 @@ fn cues_are_checked_built_and_left_alone_by_the_formatter() {
 
 #[test]
 fn a_session_can_be_saved_and_loaded() {
-    let project = Project::with_main(GAME).with("first", "let n = 3; gold += n\n:save slot\n").with("second", "gold");
+    let project =
+        Project::with_main(GAME).with("first", "let n = 3; gold += n\n:save \"slot\"\n").with("second", "gold");
     let from = |flags, input| Outcome::of(project.command(flags).stdin(File::open(project.path(input)).unwrap()));
     from("console main.gam", "first").prints("begun\n");
     from("console main.gam --load slot", "second").prints("5\n");
     console(":save main.gam").ends(1, &["a file of the program"]);
     console(":save").ends(1, &["`:save FILE`"]);
+    console("component Typed {}\nspawn { Typed() }\n:save slot").ends(1, &["nothing was saved", "Typed"]);
+}
+
+#[test]
+fn a_world_that_was_saved_after_quitting_can_be_looked_at() {
+    let project = Project::with_main("var gold = 5\nfn main() { quit() }").with("input", "gold");
+    project.gambol("run main.gam --save slot").ends(0, &[]);
+    let input = File::open(project.path("input")).unwrap();
+    Outcome::of(project.command("console main.gam --load slot").stdin(input)).prints("5\n");
+}
+
+#[test]
+fn a_file_of_cues_is_not_a_program() {
+    let project = Project::with_main(GAME).with("intro.cues", "print hello");
+    project.gambol("run intro.cues").ends(1, &["a task of its package"]);
 }

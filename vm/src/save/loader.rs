@@ -82,6 +82,7 @@ impl<'a> Loader<'a> {
             (slot, _) if slot.starts_with("#shared ") => {
                 format!("the shared field `{}` {does}", slot["#shared ".len()..].split('<').next().unwrap_or(slot))
             }
+            (component, "#state") => format!("a `{component}`, as its state, {does}"),
             (owner, field) => format!("the field `{owner}.{field}` {does}"),
         })
     }

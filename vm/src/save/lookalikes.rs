@@ -1,4 +1,5 @@
-//! Warns of a rename without `@was`, which looks like one value dropped and another added that could hold it.
+//! Warns where a migration that is allowed looks like a mistake: a rename without `@was`, which is one value dropped and
+//! another added that could hold it, or the save of another program.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -36,6 +37,18 @@ impl Loader<'_> {
                 self.suspected_renames.insert(("", dropped.remove(found).0.as_str().into(), &new.name));
             }
         }
+    }
+
+    /// A save with objects of its own classes is refused by any other program, but one of globals alone would load.
+    pub(super) fn stranger_warning(&self) -> Option<String> {
+        let (saved, globals) = (&self.image.globals, self.program.unit().globals.values());
+        let names: FxHashSet<&str> = globals.iter().map(|global| &*global.name).collect();
+        let is_kept = |old: &SavedGlobal| names.contains(&*self.planner.renames.name(&old.name));
+        let variable = saved.iter().find(|old| old.fingerprint.is_none() && !old.name.contains('#'))?;
+        let is_stranger = self.image.classes.is_empty() && self.suspected_renames.is_empty();
+        (is_stranger && !saved.iter().any(is_kept)).then(|| {
+            format!("nothing of the old world is in this program, so `{}` and any others were dropped", variable.name)
+        })
     }
 
     pub(super) fn rename_warnings(&self) -> impl Iterator<Item = String> {

@@ -106,6 +106,13 @@ impl World {
     }
 
     pub(crate) fn move_to(&mut self, backend: Arc<dyn Backend>, lead: Lead) -> Loading<Migrated> {
+        // A file that an editor has emptied, in order to write it, is such code.
+        if lead == Lead::MustLast
+            && self.machine.program.unit().main.is_some()
+            && backend.program().unit().main.is_none()
+        {
+            return Err(LoadError::Incompatible("the new code has no `main`. Save again to go on without it".into()));
+        }
         let (image, objects) = self.machine.capture(Purpose::Reload);
         objects.map_err(|error| LoadError::Incompatible(error.reason))?;
         self.become_image(backend, &image, None, lead)
@@ -155,6 +162,7 @@ impl Machine {
         loader.load_host_items(hook)?;
         loader.run_defaults()?;
         unfinished.warnings.extend(loader.rename_warnings());
+        unfinished.warnings.extend(loader.stranger_warning());
         Ok(self.finish_loading(unfinished))
     }
 }
