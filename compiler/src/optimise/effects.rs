@@ -2,6 +2,7 @@
 
 use gambol_bytecode::*;
 
+use super::findings::{Finding, Findings};
 use super::graph::Values;
 use super::places::Places;
 use super::program::Program;
@@ -75,10 +76,22 @@ impl Behaviour {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub program: &'a Program<'a>,
+    pub findings: &'a Findings,
     pub function: FunctionId,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    /// What has been found out about another function, if that comes before this one.
+    pub fn finding(self, function: FunctionId) -> Option<&'a Finding> {
+        self.findings.of(function, self.function)
+    }
+
+    /// The value that one cell of a global always has, once it has started.
+    pub fn constant_cell(self, global: GlobalId, cell: u32) -> Option<Literal> {
+        let global = Some(&self.program.unit.globals[global]).filter(|global| !global.mutable)?;
+        *self.finding(global.start)?.constant_cells.get(cell as usize)?
+    }
+
     /// Whether `global` has started whenever this function runs.
     pub fn has_started(self, global: GlobalId) -> bool {
         global < self.program.first_unstarted[self.function]

@@ -22,7 +22,7 @@ pub fn fold(instr: &Instr, values: &mut Values, context: Context) -> Option<Reg>
         Instr::IsInstance { src, class, .. } => is_instance(src, class, values, unit).map(|is| values.truth(is)),
         Instr::Cast { src, class, .. } => is_instance(src, class, values, unit)?.then_some(src),
         Instr::GetGlobal { global, cell, .. } if context.has_started(global) => {
-            let literal = *context.program.constant_globals.get(&(global, cell))?;
+            let literal = context.constant_cell(global, cell)?;
             Some(values.constant(literal, unit.types.cells(unit.globals[global].ty)[cell as usize]))
         }
         _ => vector(instr, values),

@@ -6,8 +6,7 @@
 //! - Only a `Jump` passes arguments. Each target of a `Branch` or `Switch` has no other predecessor, so it is a place
 //!   for what is known, or has to be done, on that edge alone.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use gambol_bytecode::arithmetic::Word;
 use gambol_bytecode::{Block, BlockId, Exit, Function, Id, Instr, Literal, Reg, Regs, Scalar, SiteId, Step, Table};
@@ -15,12 +14,15 @@ use rustc_hash::FxHashMap;
 
 use super::shape::Shape;
 
+/// Room for this many spares most functions the growing of a table.
+const USUAL_CONSTANTS: usize = 14;
+
 /// The body of a function. The parameters of its entry are those of the function.
 pub struct Graph {
     pub blocks: Table<BlockId, Node>,
     pub values: Values,
     /// Good until an edge changes, after which the blocks have to be sorted anyway.
-    shape: OnceCell<Rc<Shape>>,
+    shape: OnceLock<Arc<Shape>>,
 }
 
 /// A block that takes and passes values.
@@ -52,7 +54,7 @@ impl Values {
         let mut values = Self {
             types: Vec::with_capacity(room).into(),
             literals: Vec::with_capacity(room).into(),
-            constants: FxHashMap::with_capacity_and_hasher(14, <_>::default()),
+            constants: FxHashMap::default(),
             truths: [None; 2],
         };
         types.iter().for_each(|&scalar| _ = values.add(scalar));
@@ -73,6 +75,9 @@ impl Values {
             (Literal::String(_), _) => (literal, Scalar::STRING),
             _ => (literal, scalar),
         };
+        if self.constants.is_empty() {
+            self.constants.reserve(USUAL_CONSTANTS);
+        }
         *self.constants.entry((literal, scalar)).or_insert_with(|| {
             self.literals.push(Some(literal));
             self.types.push(scalar)
@@ -175,7 +180,7 @@ impl Graph {
         let mut graph = Self {
             blocks: std::mem::take(&mut function.blocks).into_values().into_iter().map(node).collect(),
             values: Values::of(std::mem::take(&mut function.registers).values()),
-            shape: OnceCell::new(),
+            shape: OnceLock::new(),
         };
         graph.blocks[BlockId::ENTRY].parameters = (0..function.parameter_count).map(Reg).collect();
         graph
@@ -197,7 +202,7 @@ impl Graph {
 
     /// A copy without the registers that are no longer in use.
     pub fn compacted(&self) -> Self {
-        let mut copy = Self { blocks: self.blocks.clone(), values: Values::of(&[]), shape: OnceCell::new() };
+        let mut copy = Self { blocks: self.blocks.clone(), values: Values::of(&[]), shape: OnceLock::new() };
         let mut new_regs = filled(&self.values.types, None);
         for node in copy.blocks.values_mut() {
             node.rename(|reg| *new_regs[reg].get_or_insert_with(|| copy.values.adopt(&self.values, reg)));
@@ -221,9 +226,9 @@ impl Graph {
     }
 
     /// The sources, dominators and loops of the blocks, which must be sorted.
-    pub fn shape(&self) -> Rc<Shape> {
+    pub fn shape(&self) -> Arc<Shape> {
         debug_assert!(self.shape.get().is_none_or(|kept| **kept == Shape::of(&self.blocks)), "an edge has changed");
-        Rc::clone(self.shape.get_or_init(|| Rc::new(Shape::of(&self.blocks))))
+        Arc::clone(self.shape.get_or_init(|| Arc::new(Shape::of(&self.blocks))))
     }
 
     /// For each block, whether every path from it ends in a fault.

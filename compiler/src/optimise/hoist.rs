@@ -9,7 +9,7 @@ use super::memory::Memory;
 /// Works on a graph in single-assignment form, and tells whether a step was moved.
 pub fn hoist_invariants(graph: &mut Graph, context: Context) -> bool {
     let shape = graph.shape();
-    let memory = Memory::of(graph, context.program, &shape);
+    let memory = Memory::of(graph, context, &shape);
     let preheader_of = |id| shape.is_header(id).then(|| shape.preheader(id)).flatten();
     let preheaders: Table<BlockId, _> = graph.blocks.ids().map(preheader_of).collect();
     // A write dominates its reads, so one that stands before the header of a loop is outside that loop.

@@ -3,9 +3,11 @@
 //! Functions are optimised callees first, so a callee is judged by its final size and arrives already simplified.
 
 use std::cmp::Reverse;
+use std::sync::Mutex;
 
 use gambol_bytecode::{BlockId, ClassKind, Function, FunctionId, Instr, Referent, Reg, Site, SiteId, Table, Unit};
 
+use super::effects::Context;
 use super::graph::{Graph, filled};
 use super::splice::{CallSite, splice};
 
@@ -24,17 +26,27 @@ const HOOK: usize = 2_000;
 /// How much any function may grow. It may also grow by its own size.
 const BUDGET: usize = 400;
 
-/// The functions that can be inlined.
-pub struct Inliner {
-    callees: Table<FunctionId, Option<Callee>>,
+/// What inlining needs to know of a whole unit.
+pub struct Inliner<'a> {
+    /// Inlined code adds to these.
+    sites: &'a Mutex<Table<SiteId, Site>>,
     /// How many calls of each function the lowered code has.
     call_counts: Table<FunctionId, u32>,
     is_method: Table<FunctionId, bool>,
 }
 
-struct Callee {
+/// The optimised body of a function that can be inlined.
+pub struct Callee {
     graph: Graph,
     size: usize,
+}
+
+impl Callee {
+    /// That of the function `id`, if any caller could want it.
+    pub fn of(id: FunctionId, graph: &Graph) -> Option<Self> {
+        let size = graph.size();
+        (size <= HOOK && calls_of(graph, id).next().is_none()).then(|| Self { graph: graph.compacted(), size })
+    }
 }
 
 /// How much more one function may grow.
@@ -70,9 +82,9 @@ fn calls(graph: &Graph) -> impl Iterator<Item = (BlockId, usize, FunctionId, &[R
     })
 }
 
-impl Inliner {
-    /// Starts with nothing to inline.
-    pub fn new(unit: &Unit, functions: &Table<FunctionId, Function>) -> Self {
+impl<'a> Inliner<'a> {
+    /// Counts the calls in the lowered `functions` of `unit`.
+    pub fn new(unit: &Unit, functions: &Table<FunctionId, Function>, sites: &'a Mutex<Table<SiteId, Site>>) -> Self {
         let mut call_counts = filled(functions, 0);
         for step in functions.values().iter().flat_map(Function::steps) {
             if let Instr::Call { function, .. } = step.instr {
@@ -81,7 +93,7 @@ impl Inliner {
         }
         let mut is_method = filled(functions, false);
         unit.classes.values().iter().flat_map(|class| &class.methods).for_each(|entry| is_method[entry.1] = true);
-        Self { callees: functions.ids().map(|_| None).collect(), call_counts, is_method }
+        Self { sites, call_counts, is_method }
     }
 
     /// Whether code, and not only the world or the host, may call a function.
@@ -89,24 +101,10 @@ impl Inliner {
         self.call_counts[id] > 0 || self.is_method[id]
     }
 
-    /// Makes the optimised body of a function available to its callers, if any could want it.
-    pub fn offer(&mut self, id: FunctionId, graph: &Graph) {
-        let size = graph.size();
-        if size <= HOOK && calls_of(graph, id).next().is_none() {
-            self.callees[id] = Some(Callee { graph: graph.compacted(), size });
-        }
-    }
-
     /// Inlines the calls in `graph` that are worth it, those in the deepest loops first. Tells whether there were any.
-    pub fn inline_calls(
-        &self,
-        graph: &mut Graph,
-        budget: &mut Budget,
-        unit: &Unit,
-        sites: &mut Table<SiteId, Site>,
-    ) -> bool {
+    pub fn inline_calls(&self, graph: &mut Graph, budget: &mut Budget, context: Context) -> bool {
         let mut candidates: Vec<_> =
-            calls(graph).filter_map(|call| Some((call, self.callees[call.2].as_ref()?))).collect();
+            calls(graph).filter_map(|call| Some((call, context.finding(call.2)?.callee.as_ref()?))).collect();
         if candidates.is_empty() {
             return false;
         }
@@ -118,7 +116,7 @@ impl Inliner {
         for ((block, position, function, arguments), callee) in candidates {
             let limit = match () {
                 () if doomed[block] => WRAPPER,
-                () if is_given_closure(graph, arguments, &callee.graph, unit) => GIVEN_CLOSURE,
+                () if is_given_closure(graph, arguments, &callee.graph, context.program.unit) => GIVEN_CLOSURE,
                 () if shape.depth(block) > 0 => IN_LOOP,
                 () if self.call_counts[function] == 1 => ONLY_CALL,
                 () => ANYWHERE,
@@ -127,18 +125,18 @@ impl Inliner {
                 chosen.push(CallSite { block, position, callee: &callee.graph });
             }
         }
-        splice(graph, chosen, sites)
+        splice(graph, chosen, self.sites)
     }
-}
 
-/// Inlines a small function into itself once, which halves its calls. Tells whether it did.
-pub fn unroll_recursion(graph: &mut Graph, id: FunctionId, sites: &mut Table<SiteId, Site>) -> bool {
-    if graph.size() > RECURSIVE || calls_of(graph, id).next().is_none() {
-        return false;
+    /// Inlines a small function into itself once, which halves its calls. Tells whether it did.
+    pub fn unroll_recursion(&self, graph: &mut Graph, id: FunctionId) -> bool {
+        if graph.size() > RECURSIVE || calls_of(graph, id).next().is_none() {
+            return false;
+        }
+        let callee = &graph.compacted();
+        let chosen = calls_of(graph, id).map(|(block, position)| CallSite { block, position, callee }).collect();
+        splice(graph, chosen, self.sites)
     }
-    let callee = &graph.compacted();
-    let chosen = calls_of(graph, id).map(|(block, position)| CallSite { block, position, callee }).collect();
-    splice(graph, chosen, sites)
 }
 
 /// Whether an object of a known class is passed as an interface, so that inlining will reveal the methods called on it.

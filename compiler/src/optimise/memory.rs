@@ -7,6 +7,7 @@
 use gambol_bytecode::{BlockId, Id, Instr, Reg, Table};
 use rustc_hash::FxHashMap;
 
+use super::effects::Context;
 use super::graph::{Graph, Values, filled};
 use super::places::Places;
 use super::program::Program;
@@ -14,7 +15,7 @@ use super::shape::Shape;
 
 /// The analysis of a graph in single-assignment form.
 pub struct Memory<'a> {
-    program: &'a Program<'a>,
+    context: Context<'a>,
     local_collections: FxHashMap<Reg, LocalCollection>,
     pub block_writes: Table<BlockId, Places>,
     /// For the header of a loop, what the whole loop writes. For the entry, what the function does.
@@ -31,11 +32,11 @@ struct LocalCollection {
 
 impl<'a> Memory<'a> {
     /// Analyses `graph`.
-    pub fn of(graph: &Graph, program: &'a Program<'a>, shape: &Shape) -> Self {
+    pub fn of(graph: &Graph, context: Context<'a>, shape: &Shape) -> Self {
         let nothing = filled(&graph.blocks, Places::NONE);
         let local_collections =
-            if shape.is_reducible() { local_collections(graph, program, shape) } else { <_>::default() };
-        let mut memory = Self { program, local_collections, block_writes: nothing.clone(), loop_writes: nothing };
+            if shape.is_reducible() { local_collections(graph, context.program, shape) } else { <_>::default() };
+        let mut memory = Self { context, local_collections, block_writes: nothing.clone(), loop_writes: nothing };
         for (id, node) in graph.blocks.iter().rev() {
             let writes = node.steps.iter().map(|step| memory.writes(&step.instr, id, &graph.values)).collect();
             memory.block_writes[id] = writes;
@@ -48,17 +49,24 @@ impl<'a> Memory<'a> {
 
     /// The places on which the outcome of `instr` depends.
     pub fn reads(&self, instr: &Instr, values: &Values) -> Places {
-        self.program.reads(instr, &values.types, |collection| {
+        let program = self.context.program;
+        program.reads(instr, &values.types, |collection| {
             let local = self.local_collections.get(&collection).map_or(Places::NONE, |local| local.length);
-            self.program.places.length(values.types[collection]) | local
+            program.places.length(values.types[collection]) | local
         })
     }
 
     /// The places that `instr`, which is in `block`, may write.
     pub fn writes(&self, instr: &Instr, block: BlockId, values: &Values) -> Places {
-        self.program.writes(instr, &values.types, |collection| match self.local_collections.get(&collection) {
+        if let Instr::Call { function, .. } = *instr
+            && let Some(writes) = self.context.finding(function).and_then(|finding| finding.writes)
+        {
+            return writes;
+        }
+        let program = self.context.program;
+        program.writes(instr, &values.types, |collection| match self.local_collections.get(&collection) {
             Some(local) if block < local.shared_from => local.length,
-            _ => self.program.places.length(values.types[collection]),
+            _ => program.places.length(values.types[collection]),
         })
     }
 

@@ -4,13 +4,15 @@
 //! into it, simplifies it, works on its loops, and gives it plain registers again. Whatever a script can observe stays
 //! the same, faults and their stack traces included. Only the fuel, memory and depth that it uses change.
 //!
-//! Every pass takes about linear time, and runs a bounded number of times on a function.
+//! Every pass takes about linear time, and runs a bounded number of times on a function. A large program is shared among
+//! threads, which changes nothing in the result (see `findings`).
 
 mod available;
 mod coalesce;
 mod dead;
 mod devirtualise;
 mod effects;
+mod findings;
 mod fold;
 mod fuel;
 mod graph;
@@ -32,14 +34,19 @@ mod ssa;
 mod tests;
 mod thread;
 mod tidy;
+mod workers;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{Mutex, PoisonError};
 
 use gambol_bytecode::flow::Liveness;
-use gambol_bytecode::{BlockId, Exit, Function, FunctionId, GlobalId, Instr, Site, SiteId, Table, Unit, limits};
-use rustc_hash::FxHashMap;
+use gambol_bytecode::{BlockId, Exit, Function, FunctionId, Instr, Table, Unit, limits};
+use rustc_hash::FxHashSet;
 
 use self::effects::Context;
+use self::findings::{Finding, Findings};
 use self::graph::Graph;
-use self::inline::{Budget, Inliner};
+use self::inline::{Budget, Callee, Inliner};
 use self::memory::Memory;
 use self::program::Program;
 
@@ -52,45 +59,12 @@ const CLEANING_ROUNDS: usize = 6;
 
 /// Makes `unit` do the same with fewer instructions. It must be valid but for its `Spend`s, and [`finish`] must follow.
 pub fn optimise(unit: &mut Unit) {
-    let order = reach::callees_first(unit);
-    let mut functions = std::mem::take(&mut unit.functions);
-    let mut sites = std::mem::take(&mut unit.sites);
-    let mut program = Program::of(unit, &functions);
-    let mut inliner = Inliner::new(unit, &functions);
-    let constants = unit.globals.iter().filter(|(_, global)| !global.mutable && stands_alone(&functions[global.start]));
-    let constant_starts: FxHashMap<FunctionId, GlobalId> = constants.map(|(id, global)| (global.start, id)).collect();
-
-    for id in order {
-        if functions[id].blocks.len() > MAX_BLOCKS {
-            continue;
-        }
-        let mut function = functions[id].clone();
-        let mut graph = Graph::take_from(&mut function);
-        improve(&mut graph, Context { program: &program, function: id }, &inliner, &functions, &mut sites);
-
-        if inliner.may_be_called(id) {
-            inliner.offer(id, &graph);
-            let memory = Memory::of(&graph, &program, &graph.shape());
-            program.function_writes[id] = memory.loop_writes[BlockId::ENTRY].shared();
-        }
-        if let Some(&global) = constant_starts.get(&id) {
-            note_constant_cells(&mut program, global, &graph);
-        }
-
-        coalesce::coalesce(&mut graph);
-        registers::spell_out(&mut graph);
-        graph.store_in(&mut function);
-        if is_within_limits(&function) {
-            functions[id] = function;
-        }
-    }
-    (unit.functions, unit.sites) = (functions, sites);
-    reach::drop_unreached(unit);
+    optimise_on(workers::count_for(unit.functions.len()), unit);
 }
 
 /// Completes every function, optimised or not: orders its blocks, numbers its registers and makes it spend fuel.
 pub fn finish(unit: &mut Unit) {
-    for function in unit.functions.values_mut() {
+    workers::for_each(workers::count_for(unit.functions.len()), unit.functions.values_mut(), |function| {
         let mut graph = Graph::take_from(function);
         graph.sort();
         layout::bypass_empty_blocks(&mut graph);
@@ -98,36 +72,99 @@ pub fn finish(unit: &mut Unit) {
         fuel::insert_spends(&mut graph, &order);
         graph.arrange(&order);
         graph.store_in(function);
-    }
+    });
 }
 
-/// Runs the passes over a lowered function, and leaves it in single-assignment form.
-fn improve(
-    graph: &mut Graph,
-    context: Context,
-    inliner: &Inliner,
-    functions: &Table<FunctionId, Function>,
-    sites: &mut Table<SiteId, Site>,
-) {
-    ssa::restore(graph);
-    let mut budget = Budget::of(graph);
-    for round in 0..INLINING_ROUNDS {
-        devirtualise::devirtualise(graph, context.program, functions);
-        if !inliner.inline_calls(graph, &mut budget, context.program.unit, sites) && round > 0 {
-            break;
-        }
-        clean(graph, context);
+fn optimise_on(threads: usize, unit: &mut Unit) {
+    let mut order = reach::callees_first(unit);
+    let mut functions = std::mem::take(&mut unit.functions);
+    order.retain(|&id| functions[id].blocks.len() <= MAX_BLOCKS);
+    let sites = Mutex::new(std::mem::take(&mut unit.sites));
+    let starts = unit.globals.values().iter().filter(|global| !global.mutable).map(|global| global.start);
+    let optimiser = Optimiser {
+        program: Program::of(unit, &functions),
+        inliner: Inliner::new(unit, &functions, &sites),
+        findings: Findings::new(functions.len(), &order),
+        constant_starts: starts.filter(|&start| stands_alone(&functions[start])).collect(),
+        lowered: &functions,
+    };
+
+    let mut results: Vec<_> = order.into_iter().map(|id| (id, None)).collect();
+    workers::for_each(threads, &mut results, |(id, result)| {
+        *result = catch_unwind(AssertUnwindSafe(|| optimiser.optimised(*id))).unwrap_or_else(|panic| {
+            optimiser.findings.abandon();
+            resume_unwind(panic)
+        });
+    });
+    drop(optimiser);
+    for (id, function) in results.into_iter().filter_map(|(id, result)| Some((id, result?))) {
+        functions[id] = function;
     }
-    if inline::unroll_recursion(graph, context.function, sites) {
-        clean(graph, context);
+    (unit.functions, unit.sites) = (functions, sites.into_inner().unwrap_or_else(PoisonError::into_inner));
+    reach::drop_unreached(unit);
+}
+
+/// What the threads share.
+struct Optimiser<'a> {
+    program: Program<'a>,
+    inliner: Inliner<'a>,
+    findings: Findings,
+    /// The functions that start an immutable global, and [stand alone](stands_alone).
+    constant_starts: FxHashSet<FunctionId>,
+    lowered: &'a Table<FunctionId, Function>,
+}
+
+impl Optimiser<'_> {
+    /// Publishes what it finds, and gives the function unless the lowered one has to stay.
+    fn optimised(&self, id: FunctionId) -> Option<Function> {
+        let context = Context { program: &self.program, findings: &self.findings, function: id };
+        let mut function = self.lowered[id].clone();
+        let mut graph = Graph::take_from(&mut function);
+        self.improve(&mut graph, context);
+        self.findings.publish(id, self.finding(&graph, context));
+
+        coalesce::coalesce(&mut graph);
+        registers::spell_out(&mut graph);
+        graph.store_in(&mut function);
+        is_within_limits(&function).then_some(function)
     }
-    if graph.has_cycle() {
-        if rotate::rotate_loops(graph) {
+
+    /// Runs the passes over a lowered function, and leaves it in single-assignment form.
+    fn improve(&self, graph: &mut Graph, context: Context) {
+        ssa::restore(graph);
+        let mut budget = Budget::of(graph);
+        for round in 0..INLINING_ROUNDS {
+            devirtualise::devirtualise(graph, context.program, self.lowered);
+            if !self.inliner.inline_calls(graph, &mut budget, context) && round > 0 {
+                break;
+            }
             clean(graph, context);
         }
-        if hoist::hoist_invariants(graph, context) {
+        if self.inliner.unroll_recursion(graph, context.function) {
             clean(graph, context);
         }
+        if graph.has_cycle() {
+            if rotate::rotate_loops(graph) {
+                clean(graph, context);
+            }
+            if hoist::hoist_invariants(graph, context) {
+                clean(graph, context);
+            }
+        }
+    }
+
+    fn finding(&self, graph: &Graph, context: Context) -> Finding {
+        let mut finding = Finding::default();
+        if self.inliner.may_be_called(context.function) {
+            finding.callee = Callee::of(context.function, graph);
+            finding.writes = Some(Memory::of(graph, context, &graph.shape()).loop_writes[BlockId::ENTRY].shared());
+        }
+        if let Exit::Return(cells) = &graph.blocks[BlockId::ENTRY].exit
+            && self.constant_starts.contains(&context.function)
+        {
+            finding.constant_cells = cells.iter().map(|&reg| graph.values.literal(reg)).collect();
+        }
+        finding
     }
 }
 
@@ -147,14 +184,6 @@ fn stands_alone(start: &Function) -> bool {
     !start
         .steps()
         .any(|step| matches!(step.instr, Instr::Call { .. } | Instr::CallMethod { .. } | Instr::GetGlobal { .. }))
-}
-
-/// Records the cells of an immutable global that `start` gives as constants.
-fn note_constant_cells(program: &mut Program, global: GlobalId, start: &Graph) {
-    if let Exit::Return(cells) = &start.blocks[BlockId::ENTRY].exit {
-        let constants = (0..).zip(cells).filter_map(|(cell, &reg)| Some(((global, cell), start.values.literal(reg)?)));
-        program.constant_globals.extend(constants);
-    }
 }
 
 /// Inlining adds steps, and reusing a value keeps it live for longer, so an optimised function may break a limit that

@@ -16,14 +16,12 @@ pub struct Program<'a> {
     pub unit: &'a Unit,
     pub places: PlaceMap,
     pub import_effects: Table<ImportId, ImportEffect>,
-    /// What a call of each function may write.
+    /// What a call of each function may write, judged by its lowered code.
     pub function_writes: Table<FunctionId, Places>,
     /// What a call of each method may write.
     pub method_writes: Table<MethodId, Places>,
     /// For each function, the first global that may not have started when it runs.
     pub first_unstarted: Table<FunctionId, GlobalId>,
-    /// The cells of the immutable globals that have been found to start as constants.
-    pub constant_globals: FxHashMap<(GlobalId, u32), Literal>,
     /// For each type of receiver that has an object, the function that a method is on all of them, if it is one.
     targets: FxHashMap<(ClassId, MethodId), Option<FunctionId>>,
 }
@@ -38,7 +36,6 @@ impl<'a> Program<'a> {
             function_writes: filled(functions, Places::NONE),
             method_writes: filled(&unit.methods, Places::NONE),
             first_unstarted: Table::default(),
-            constant_globals: FxHashMap::default(),
             targets: targets(unit),
         };
         let calls = Calls::of(unit, functions);

@@ -98,17 +98,21 @@ pub fn drop_unreached(unit: &mut Unit) {
     unit.drop_unused_strings();
 }
 
+/// Numbers the rest in the order of their first use, since that in which threads added them is left to chance.
 fn drop_unreached_sites(unit: &mut Unit) {
-    let mut reached = filled(&unit.sites, false);
-    site_uses(&mut unit.functions, &mut unit.classes).for_each(|site| reached[*site] = true);
-    for (id, site) in unit.sites.iter().rev() {
-        if let Some(call) = site.inlined_at {
-            reached[call] |= reached[id];
+    let old = std::mem::take(&mut unit.sites);
+    let mut new_ids: Table<SiteId, Option<SiteId>> = filled(&old, None);
+    let mut chain = Vec::new();
+    for used in site_uses(&mut unit.functions, &mut unit.classes) {
+        let frames = std::iter::successors(Some(*used), |&site| old[site].inlined_at);
+        chain.extend(frames.take_while(|&site| new_ids[site].is_none()));
+        // A site comes after the call at which it is inlined.
+        while let Some(site) = chain.pop() {
+            let inlined_at = old[site].inlined_at.and_then(|call| new_ids[call]);
+            new_ids[site] = Some(unit.sites.push(Site { inlined_at, ..old[site] }));
         }
+        *used = new_ids[*used].unwrap_or(*used);
     }
-    let new_ids = keep_only(&mut unit.sites, &reached);
-    let chained = unit.sites.values_mut().iter_mut().flat_map(|site| &mut site.inlined_at);
-    site_uses(&mut unit.functions, &mut unit.classes).chain(chained).for_each(|site| *site = new_ids[*site]);
 }
 
 fn steps_mut(functions: &mut Table<FunctionId, Function>) -> impl Iterator<Item = &mut Step> {

@@ -15,7 +15,7 @@ use super::shape::Shape;
 /// Simplifies a graph in single-assignment form, and tells whether that removed an edge.
 pub fn simplify(graph: &mut Graph, context: Context) -> bool {
     let shape = graph.shape();
-    let memory = Memory::of(graph, context.program, &shape);
+    let memory = Memory::of(graph, context, &shape);
     let mut walk = Walk {
         context,
         shape: &shape,

@@ -1,5 +1,7 @@
 //! Puts the body of a callee in the place of a call, with the stack traces that the call would have given.
 
+use std::sync::{Mutex, PoisonError};
+
 use gambol_bytecode::{BlockId, Exit, Id, Instr, Site, SiteId, Step, Table};
 use rustc_hash::FxHashMap;
 
@@ -14,7 +16,7 @@ pub struct CallSite<'a> {
 }
 
 /// Replaces the `chosen` calls, and tells whether there were any. Keeps single-assignment form.
-pub fn splice(graph: &mut Graph, mut chosen: Vec<CallSite>, sites: &mut Table<SiteId, Site>) -> bool {
+pub fn splice(graph: &mut Graph, mut chosen: Vec<CallSite>, sites: &Mutex<Table<SiteId, Site>>) -> bool {
     chosen.sort_unstable_by_key(|call| (call.block, call.position));
     let mut chains = Chains { sites, made: FxHashMap::default() };
     let block_count = graph.blocks.len();
@@ -75,7 +77,7 @@ fn expand(graph: &mut Graph, current: BlockId, call: Step, callee: &Graph, chain
 
 /// Makes the sites of inlined code.
 struct Chains<'a> {
-    sites: &'a mut Table<SiteId, Site>,
+    sites: &'a Mutex<Table<SiteId, Site>>,
     made: FxHashMap<(SiteId, SiteId), SiteId>,
 }
 
@@ -86,9 +88,11 @@ impl Chains<'_> {
         if let Some(&made) = self.made.get(&(inner, call)) {
             return Some(made);
         }
-        let site = self.sites[inner];
+        let all = self.sites;
+        let sites = || all.lock().unwrap_or_else(PoisonError::into_inner);
+        let site = sites()[inner];
         let inlined_at = crate::stack::with_room(|| self.called_from(site.inlined_at, Some(call)));
-        let made = self.sites.push(Site { inlined_at, ..site });
+        let made = sites().push(Site { inlined_at, ..site });
         self.made.insert((inner, call), made);
         Some(made)
     }
