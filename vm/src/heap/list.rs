@@ -18,6 +18,7 @@ pub(super) const CAPACITY: usize = offsets::CAPACITY / 8;
 
 /// The most elements of a collection. It also bounds those whose elements take no memory.
 pub(super) const MOST_ELEMENTS: usize = 1 << 30;
+pub(super) const LIMIT: &str = "one collection is limited to 2^30 elements";
 
 /// Sets the length of a list, map or set, and moves its version on if that is a change.
 ///
@@ -114,7 +115,7 @@ impl List {
         // One short of a power of two, so that with its header a buffer of single words fills its cell.
         let capacity = needed.max((2 * self.capacity() + 1).clamp(Self::LEAST_CAPACITY, MOST_ELEMENTS));
         let bytes = capacity.checked_mul(words * 8).filter(|_| needed <= MOST_ELEMENTS);
-        let bytes = bytes.ok_or_else(|| machine.out_of_memory())?;
+        let bytes = bytes.ok_or_else(|| machine.too_large(LIMIT))?;
         let buffer = machine.allocate_blob(Shape::Buffer, bytes.saturating_add(offsets::ELEMENTS))?;
         // SAFETY: the new buffer has room for all elements. They keep their indices, so a scan that is under way goes
         // on in the right place, and the old buffer needs no barrier because nothing is reached through it.

@@ -3,7 +3,7 @@
 //! One buffer holds both, [as machine code knows](crate::abi::map). Removing an entry zeroes it and leaves it in place,
 //! so the others keep their numbers until the next insertion that finds the buffer full and rebuilds it.
 
-use super::list::{BUFFER, CAPACITY, LENGTH, MOST_ELEMENTS, set_length};
+use super::list::{BUFFER, CAPACITY, LENGTH, LIMIT, MOST_ELEMENTS, set_length};
 use super::{Ref, Shape, Str, copy_words, key};
 use crate::abi::map::{self, FREE_PROBES, PRESENT, TAG_SHIFT, mix};
 use crate::fault::Outcome;
@@ -290,7 +290,7 @@ impl Map {
     fn rebuild(self, machine: &mut Machine, layout: &MapLayout, room: usize) -> Outcome {
         let capacity = room.next_power_of_two().max(LEAST_CAPACITY);
         let bytes = capacity.checked_mul((layout.entry.words + 1) * 8).filter(|_| capacity <= MOST_ELEMENTS);
-        let bytes = bytes.ok_or_else(|| machine.out_of_memory())?;
+        let bytes = bytes.ok_or_else(|| machine.too_large(LIMIT))?;
         let buffer = machine.allocate_blob(Shape::Buffer, bytes.saturating_add(8))?;
         let (old_entries, old_used) = (self.entry(layout, 0), self.count(USED));
         if self.count(LENGTH) < old_used {

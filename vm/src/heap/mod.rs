@@ -285,6 +285,12 @@ impl Machine {
         self.or_after_collecting(|heap| heap.has_room_for(bytes).then_some(()))
     }
 
+    /// Faults for a `limit` that holds however large the heap may be.
+    #[cold]
+    pub(crate) fn too_large(&mut self, limit: &str) -> Stop {
+        self.raise(FaultKind::Memory, format!("out of memory: {limit}"))
+    }
+
     #[cold]
     pub(crate) fn out_of_memory(&mut self) -> Stop {
         let limit = self.heap.limit;

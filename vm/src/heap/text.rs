@@ -55,6 +55,7 @@ pub(crate) struct Str(Ref);
 
 impl Str {
     pub const MOST_BYTES: usize = 1 << 30;
+    pub const LIMIT: &str = "one string is limited to 1 GiB";
 
     /// # Safety
     /// `object` is a string.
@@ -89,7 +90,7 @@ impl Str {
         second_size: usize,
     ) -> Outcome<Ref> {
         if capacity > Str::MOST_BYTES {
-            return Err(machine.out_of_memory());
+            return Err(machine.too_large(Self::LIMIT));
         }
         let object = machine.allocate_blob(shape, CONTENTS + capacity)?;
         let mut used = 0;

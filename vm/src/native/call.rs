@@ -125,7 +125,10 @@ impl<'a> Call<'a> {
         let mut buffer = std::mem::take(&mut self.machine.spare_text);
         if most_bytes > SMALL {
             self.machine.make_room(most_bytes)?;
-            if most_bytes > Str::MOST_BYTES || buffer.try_reserve(most_bytes).is_err() {
+            if most_bytes > Str::MOST_BYTES {
+                return Err(self.machine.too_large(Str::LIMIT));
+            }
+            if buffer.try_reserve(most_bytes).is_err() {
                 return Err(self.machine.out_of_memory());
             }
         }
