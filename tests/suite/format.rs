@@ -31,6 +31,11 @@ fn check_body(before: &str, after: &str) {
 }
 
 #[test]
+fn a_minus_that_may_lack_a_comma_before_it_stays_as_written() {
+    check_body("let xs = [\n1\n-2,\n3\n- 4,\n]", "let xs = [\n    1\n    -2,\n    3\n        - 4,\n]");
+}
+
+#[test]
 fn spaces_follow_the_role_of_each_token() {
     check_body("let a:List < Map<int,T ?> >=[ -1,! b,c !,d- -e ]", "let a: List<Map<int, T?>> = [-1, !b, c!, d - -e]");
     check_body("x>>=a>>1>=b&&c<d", "x >>= a >> 1 >= b && c < d");

@@ -127,9 +127,15 @@ pub fn cut<'a>(text: &'a str, tree: &Ast) -> Vec<Piece<'a>> {
         let closer_end = token.closer.map_or(0, |closer| tokens[closer as usize].span.end);
         let group_or = |usual| Role::Open(hints.groups.get(&closer_end).copied().unwrap_or(usual));
         let starts_lambda = hints.lambdas.contains(&start) || previous == Some(Kind::Task);
+        // A space after it would silence the warning that a comma seems to be missing, and keep the mistake.
+        let looks_negative = || {
+            let is_in_list = parent.is_some_and(|it| matches!(pieces[it].kind, Kind::OpenParen | Kind::OpenBracket));
+            is_in_list && token.starts_line && tokens.get(index).is_some_and(|next| next.span.start == end)
+        };
         let role = match token.kind {
             _ if hints.function_names.contains(&start) => Role::Word,
             DOTS | DOTS_EQUAL | Kind::Dot | Kind::QuestionDot => Role::Link,
+            MINUS if looks_negative() => Role::Prefix,
             _ if hints.operators.contains_key(&start) => Role::Infix,
             kind if kind.is_word() && matches!(previous, Some(Kind::Dot | Kind::QuestionDot | Kind::At)) => Role::Word,
             PIPE if around == Some(Role::Open(Group::Bars)) => Role::Close(Group::Bars),
