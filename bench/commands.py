@@ -5,6 +5,8 @@ import argparse
 import os
 import subprocess
 import tempfile
+import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -22,9 +24,17 @@ def cpu_seconds(command: list[str]) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def race(commands: list[list[str]], runs: int) -> list[float]:
+def wall_seconds(command: list[str]) -> float:
+    start = time.perf_counter()
+    cpu_seconds(command)
+    return time.perf_counter() - start
+
+
+def race(
+    commands: list[list[str]], runs: int, clock: Callable[[list[str]], float] = cpu_seconds
+) -> list[float]:
     """The least time of each command. They take turns, so that a busy spell hits them all."""
-    rounds = [[cpu_seconds(command) for command in commands] for _ in range(runs)]
+    rounds = [[clock(command) for command in commands] for _ in range(runs)]
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
@@ -53,7 +63,8 @@ def measure_sources(gambol: str, scratch: Path, runs: int) -> None:
     for lines, repeats in [(100_000, runs), (1_000_000, 1)]:
         package, bundle = write_package(scratch / str(lines), lines), scratch / f"{lines}.gamb"
         build = [gambol, "build", str(package), "-o", str(bundle)]
-        plain, optimised = race([[*build, "--no-optimise"], build], repeats)
+        # The optimiser uses several threads, so this is the time that one waits.
+        plain, optimised = race([[*build, "--no-optimise"], build], repeats, wall_seconds)
         rates = f"{lines / optimised:,.0f}; {lines / plain:,.0f} with `--no-optimise`"
         row(f"lines a second from source to bundle, for {lines:,} lines", rates)
     [seconds] = race([[gambol, "run", str(scratch / "100000.gamb"), "--frames", "1"]], runs)

@@ -46,8 +46,9 @@ pub fn compile(modules: &dyn Modules, library: Library<'_>, options: Options) ->
     if let Some(unit) = &mut unit {
         if options.optimise {
             optimise::optimise(unit);
+        } else {
+            optimise::finish(unit);
         }
-        optimise::finish(unit);
     }
     (unit, report)
 }

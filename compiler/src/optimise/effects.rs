@@ -2,7 +2,8 @@
 
 use gambol_bytecode::*;
 
-use super::findings::{Finding, Findings};
+use super::Optimiser;
+use super::findings::Finding;
 use super::graph::Values;
 use super::places::Places;
 use super::program::Program;
@@ -76,14 +77,14 @@ impl Behaviour {
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub program: &'a Program<'a>,
-    pub findings: &'a Findings,
+    pub optimiser: &'a Optimiser<'a>,
     pub function: FunctionId,
 }
 
 impl<'a> Context<'a> {
-    /// What has been found out about another function, if that comes before this one.
+    /// What has come of another function, if that is before this one in the order.
     pub fn finding(self, function: FunctionId) -> Option<&'a Finding> {
-        self.findings.of(function, self.function)
+        self.optimiser.findings.is_earlier(function, self.function).then(|| self.optimiser.finding(function))
     }
 
     /// The value that one cell of a global always has, once it has started.

@@ -36,7 +36,6 @@ mod thread;
 mod tidy;
 mod workers;
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Mutex, PoisonError};
 
 use gambol_bytecode::flow::Liveness;
@@ -57,22 +56,14 @@ const INLINING_ROUNDS: usize = 5;
 /// How often the passes that make work for each other are repeated at most.
 const CLEANING_ROUNDS: usize = 6;
 
-/// Makes `unit` do the same with fewer instructions. It must be valid but for its `Spend`s, and [`finish`] must follow.
+/// Makes `unit` do the same with fewer instructions, and completes it. It must be valid but for its `Spend`s.
 pub fn optimise(unit: &mut Unit) {
     optimise_on(workers::count_for(unit.functions.len()), unit);
 }
 
-/// Completes every function, optimised or not: orders its blocks, numbers its registers and makes it spend fuel.
+/// Completes `unit` without optimising it.
 pub fn finish(unit: &mut Unit) {
-    workers::for_each(workers::count_for(unit.functions.len()), unit.functions.values_mut(), |function| {
-        let mut graph = Graph::take_from(function);
-        graph.sort();
-        layout::bypass_empty_blocks(&mut graph);
-        let order = layout::final_order(&graph);
-        fuel::insert_spends(&mut graph, &order);
-        graph.arrange(&order);
-        graph.store_in(function);
-    });
+    unit.functions.values_mut().iter_mut().for_each(finish_as_it_is);
 }
 
 fn optimise_on(threads: usize, unit: &mut Unit) {
@@ -88,17 +79,12 @@ fn optimise_on(threads: usize, unit: &mut Unit) {
         constant_starts: starts.filter(|&start| stands_alone(&functions[start])).collect(),
         lowered: &functions,
     };
-
-    let mut results: Vec<_> = order.into_iter().map(|id| (id, None)).collect();
-    workers::for_each(threads, &mut results, |(id, result)| {
-        *result = catch_unwind(AssertUnwindSafe(|| optimiser.optimised(*id))).unwrap_or_else(|panic| {
-            optimiser.findings.abandon();
-            resume_unwind(panic)
-        });
-    });
-    drop(optimiser);
-    for (id, function) in results.into_iter().filter_map(|(id, result)| Some((id, result?))) {
-        functions[id] = function;
+    workers::for_each(threads, &order, |&id| _ = optimiser.finding(id));
+    for (optimised, function) in optimiser.findings.into_functions().zip(functions.values_mut()) {
+        match optimised {
+            Some(optimised) => *function = optimised,
+            None => finish_as_it_is(function),
+        }
     }
     (unit.functions, unit.sites) = (functions, sites.into_inner().unwrap_or_else(PoisonError::into_inner));
     reach::drop_unreached(unit);
@@ -115,18 +101,21 @@ struct Optimiser<'a> {
 }
 
 impl Optimiser<'_> {
-    /// Publishes what it finds, and gives the function unless the lowered one has to stay.
-    fn optimised(&self, id: FunctionId) -> Option<Function> {
-        let context = Context { program: &self.program, findings: &self.findings, function: id };
+    fn finding(&self, id: FunctionId) -> &Finding {
+        self.findings.get_or_find(id, || self.optimise(id))
+    }
+
+    fn optimise(&self, id: FunctionId) -> Finding {
+        let context = Context { program: &self.program, optimiser: self, function: id };
         let mut function = self.lowered[id].clone();
         let mut graph = Graph::take_from(&mut function);
         self.improve(&mut graph, context);
-        self.findings.publish(id, self.finding(&graph, context));
+        let for_callers = self.summarise(&graph, context);
 
         coalesce::coalesce(&mut graph);
         registers::spell_out(&mut graph);
-        graph.store_in(&mut function);
-        is_within_limits(&function).then_some(function)
+        complete(graph, &mut function);
+        Finding { function: is_within_limits(&function).then_some(function), ..for_callers }
     }
 
     /// Runs the passes over a lowered function, and leaves it in single-assignment form.
@@ -153,7 +142,7 @@ impl Optimiser<'_> {
         }
     }
 
-    fn finding(&self, graph: &Graph, context: Context) -> Finding {
+    fn summarise(&self, graph: &Graph, context: Context) -> Finding {
         let mut finding = Finding::default();
         if self.inliner.may_be_called(context.function) {
             finding.callee = Callee::of(context.function, graph);
@@ -166,6 +155,20 @@ impl Optimiser<'_> {
         }
         finding
     }
+}
+
+fn finish_as_it_is(function: &mut Function) {
+    complete(Graph::take_from(function), function);
+}
+
+/// Orders the blocks, makes them spend fuel, and stores them in `function` with their registers numbered.
+fn complete(mut graph: Graph, function: &mut Function) {
+    graph.sort();
+    layout::bypass_empty_blocks(&mut graph);
+    let order = layout::final_order(&graph);
+    fuel::insert_spends(&mut graph, &order);
+    graph.arrange(&order);
+    graph.store_in(function);
 }
 
 fn clean(graph: &mut Graph, context: Context) {
@@ -190,8 +193,8 @@ fn stands_alone(start: &Function) -> bool {
 /// the lowered one kept.
 fn is_within_limits(function: &Function) -> bool {
     let blocks = function.blocks.values();
-    let steps_with_spends: usize = blocks.iter().map(|block| block.steps.len() + 1).sum();
+    let steps: usize = blocks.iter().map(|block| block.steps.len()).sum();
     let edges: usize = blocks.iter().map(|block| block.exit.targets().count()).sum();
     let may_keep_too_many = (edges + 1).saturating_mul(function.registers.len()) > limits::LIVE_REGISTERS;
-    steps_with_spends <= limits::FUNCTION_STEPS && !(may_keep_too_many && Liveness::of(function).is_none())
+    steps <= limits::FUNCTION_STEPS && !(may_keep_too_many && Liveness::of(function).is_none())
 }

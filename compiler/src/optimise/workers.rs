@@ -9,7 +9,7 @@ const FUNCTIONS_FOR_A_THREAD: usize = 200;
 /// A game may be running beside the compiler, and more would gain little, since the stages before this have one.
 const MOST_THREADS: usize = 4;
 /// A function mostly calls those just before it, so a thread takes this many in a row.
-const BATCH: usize = 32;
+const BATCH: usize = 64;
 
 /// How many threads to use for this many functions, the caller's included.
 pub fn count_for(functions: usize) -> usize {
@@ -19,10 +19,10 @@ pub fn count_for(functions: usize) -> usize {
     }
 }
 
-/// Does `work` on each item. They are handed out in order, so `work` may wait for an earlier one. The caller's thread
-/// takes part, and does it all where no other can be started.
-pub fn for_each<T: Send>(threads: usize, items: &mut [T], work: impl Fn(&mut T) + Sync) {
-    let batches = Mutex::new(items.chunks_mut(BATCH));
+/// Does `work` on each item, roughly in order. The caller's thread takes part, and does it all where no other can be
+/// started.
+pub fn for_each<T: Sync>(threads: usize, items: &[T], work: impl Fn(&T) + Sync) {
+    let batches = Mutex::new(items.chunks(BATCH));
     let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
     let worker = || std::iter::from_fn(next_batch).flatten().for_each(&work);
     thread::scope(|scope| {

@@ -104,11 +104,11 @@ fn refusal(report: &str) -> String {
 /// The plain bundle and the optimised one, from one run of the front end. Each has been written and read back intact.
 fn compile_both_ways(source: &str) -> Result<[Bundle; 2], String> {
     let (lowered, report) = gambol_compiler::lowered(&ways::package(source), gambol_stdlib::MODULES, false);
-    let plain = lowered.ok_or_else(|| refusal(&report.render(Format::Short)))?;
+    let mut plain = lowered.ok_or_else(|| refusal(&report.render(Format::Short)))?;
     let mut optimised = plain.clone();
     optimise::optimise(&mut optimised);
-    let through_bytes = |mut unit| {
-        optimise::finish(&mut unit);
+    optimise::finish(&mut plain);
+    let through_bytes = |unit| {
         let bytes = bundle::encode(&unit);
         if bundle::decode(&bytes).is_ok_and(|read| read != unit) {
             return Err("its bundle reads back as another program".to_owned());

@@ -16,7 +16,7 @@ fn optimised(text: &str) -> Verified {
     unit.main = unit.functions.iter().find(|(_, function)| function.name == "f").map(|(id, _)| id);
     optimise(&mut unit);
     unit.main = None;
-    finished(unit)
+    verify(unit).unwrap()
 }
 
 fn finished(mut unit: Unit) -> Verified {
