@@ -33,6 +33,7 @@ fn check_body(before: &str, after: &str) {
 #[test]
 fn a_minus_that_may_lack_a_comma_before_it_stays_as_written() {
     check_body("let xs = [\n1\n-2,\n3\n- 4,\n]", "let xs = [\n    1\n    -2,\n    3\n        - 4,\n]");
+    check_body("let xs = [\na!\n-2,\nself\n-4,\n]", "let xs = [\n    a!\n    -2,\n    self\n        - 4,\n]");
 }
 
 #[test]

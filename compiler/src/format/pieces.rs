@@ -4,6 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::Span;
 use crate::syntax::ast::{Ast, CommentKind, DeclarationKind, ExprKind, PatternKind, StatementKind, TypeExprKind};
+use crate::syntax::ends_operand;
 use crate::syntax::token::{DOTS, DOTS_EQUAL, Kind, LESS, MINUS, PIPE, PIPES};
 
 /// What a piece does, as far as that decides the space around it.
@@ -130,7 +131,10 @@ pub fn cut<'a>(text: &'a str, tree: &Ast) -> Vec<Piece<'a>> {
         // A space after it would silence the warning that a comma seems to be missing, and keep the mistake.
         let looks_negative = || {
             let is_in_list = parent.is_some_and(|it| matches!(pieces[it].kind, Kind::OpenParen | Kind::OpenBracket));
-            is_in_list && token.starts_line && tokens.get(index).is_some_and(|next| next.span.start == end)
+            is_in_list
+                && token.starts_line
+                && ends_operand(tokens[index - 2].kind)
+                && tokens.get(index).is_some_and(|next| next.span.start == end)
         };
         let role = match token.kind {
             _ if hints.function_names.contains(&start) => Role::Word,

@@ -15,6 +15,7 @@ mod prompt;
 mod tests;
 pub(crate) mod token;
 
+pub(crate) use layout::ends_operand;
 pub use lexer::is_name;
 pub use prompt::{declares, doubtful_reading, is_unfinished};
 

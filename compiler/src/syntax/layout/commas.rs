@@ -31,6 +31,7 @@ pub fn warn_of_missing_commas(tokens: &[Token], diagnostics: &mut Vec<Diagnostic
     }
 }
 
-fn ends_operand(kind: Kind) -> bool {
-    matches!(kind, Kind::Name | Kind::Number | Kind::CloseParen | Kind::CloseBracket | Kind::CloseQuote)
+/// Whether a line that ends with a token of this kind may lack a comma.
+pub fn ends_operand(kind: Kind) -> bool {
+    matches!(kind, Kind::Name | Kind::Number | Kind::CloseParen | Kind::CloseBracket | Kind::CloseQuote | Kind::Bang)
 }

@@ -7,7 +7,7 @@ mod angles;
 mod braces;
 mod commas;
 
-pub use self::commas::warn_of_missing_commas;
+pub use self::commas::{ends_operand, warn_of_missing_commas};
 use super::ast::BinaryOperator;
 use super::token::{Kind, Token};
 use crate::diagnostics::Diagnostic;
