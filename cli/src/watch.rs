@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use gambol::internal::{Internals, details};
 use gambol::{Bundle, Report, World};
@@ -35,6 +35,9 @@ pub fn run(world: &mut World, mut running: Version, arguments: &Run, last: Optio
     {
         console::flush();
         while last_step.elapsed() < period {
+            if is_interrupted.load(Ordering::Relaxed) {
+                return Ok(());
+            }
             watch.listen(period.saturating_sub(last_step.elapsed()).min(SETTLING_TIME));
             watch.reload_if_changed(world, &mut running);
         }
@@ -71,8 +74,9 @@ pub struct Watch {
     changed_at: Option<Instant>,
     /// Whether the last change was refused.
     is_stale: bool,
-    /// The code that the world has just refused. If the same is saved again, `main` may be dropped for it.
-    refused: Option<Bundle>,
+    /// The code that the world has just refused, and when that was saved. If the same is saved again, `main` may be
+    /// dropped for it.
+    refused: Option<(Bundle, Option<SystemTime>)>,
 }
 
 impl Watch {
@@ -150,12 +154,20 @@ impl Watch {
             return Ok(false);
         }
         let program = self.flags.link(version.bundle.clone()).map_err(Refusal::because)?;
-        let is_insisted_on = refused.as_ref() == Some(&version.bundle);
+        let saved_at = self.last_saved(&version.report);
+        let is_insisted_on = refused.is_some_and(|(bundle, earlier)| bundle == version.bundle && earlier != saved_at);
         let migrated = if is_insisted_on { world.reload(&program) } else { world.reload_keeping_main(&program) };
-        self.refused = migrated.is_err().then(|| version.bundle.clone());
+        self.refused = migrated.is_err().then(|| (version.bundle.clone(), saved_at));
         warn_of(&migrated.map_err(Refusal::because)?);
         *running = version;
         Ok(true)
+    }
+
+    /// When a file of the program itself was last written. Others in its folder set off a look too.
+    fn last_saved(&self, report: &Report) -> Option<SystemTime> {
+        let sources = details(report).sources.files().iter().map(|file| Path::new(file.path()));
+        let files = sources.chain([self.source.path()]).filter_map(|path| path.metadata().ok());
+        files.filter(|file| file.is_file()).filter_map(|file| file.modified().ok()).max()
     }
 
     fn watch_folders_of(&mut self, report: &Report) {

@@ -91,11 +91,13 @@ impl Session {
             return Err("write it as `:save FILE`".to_owned());
         }
         let (path, save) = (save_path(file)?, world.save().map_err(|error| error.to_string())?);
-        if let Err(error) = self.program.load(&save, &self.settings, Log::default()) {
-            return Err(format!(
-                "nothing was saved, since the package could not load it without this console: {error}"
-            ));
-        }
+        let (_, migrated) = self.program.load(&save, &self.settings, Log::default()).map_err(|error| {
+            format!("nothing was saved, since the package could not load it without this console: {error}")
+        })?;
+        migrated
+            .warnings
+            .iter()
+            .for_each(|warning| console::tell(&format!("warning: when this is loaded, {warning}\n")));
         write_save(path, &save).map_err(|error| format!("{file}: {error}"))
     }
 }

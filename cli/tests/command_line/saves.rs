@@ -59,6 +59,8 @@ fn loading_warns_of_a_save_that_can_do_nothing() {
     project.gambol("run main.gam --save slot").ends(0, &[]);
     project.gambol("run main.gam --load slot").ends(0, &["saved after `quit()`"]);
     project.gambol("run other.gam --load slot").ends(0, &["nothing of the old world", "`main.gold`"]);
+    let edited = project.with("main.gam", "fn main() {}").gambol("run main.gam --load slot");
+    assert!(!edited.err.contains("nothing of the old world"));
 }
 
 fn watch(project: &Project) -> (Child, impl FnMut(&str) + use<>) {
@@ -141,6 +143,8 @@ fn watching_keeps_the_world_while_its_file_is_empty() {
     let (mut child, mut expect) = watch(&project);
     expect("500 old");
     fs::write(project.path("main.gam"), "").unwrap();
+    expect("the new code has no `main`");
+    fs::write(project.path("unrelated.gam"), "").unwrap();
     expect("the new code has no `main`");
     fs::write(project.path("main.gam"), treasury("new")).unwrap();
     expect("500 new");

@@ -45,7 +45,8 @@ impl Loader<'_> {
         let names: FxHashSet<&str> = globals.iter().map(|global| &*global.name).collect();
         let is_kept = |old: &SavedGlobal| names.contains(&*self.planner.renames.name(&old.name));
         let variable = saved.iter().find(|old| old.fingerprint.is_none() && !old.name.contains('#'))?;
-        let is_stranger = self.image.classes.is_empty() && self.suspected_renames.is_empty();
+        let has_other_entry = !self.program.unit().migration.modules.contains(&self.image.entry_module);
+        let is_stranger = has_other_entry && self.image.classes.is_empty() && self.suspected_renames.is_empty();
         (is_stranger && !saved.iter().any(is_kept)).then(|| {
             format!("nothing of the old world is in this program, so `{}` and any others were dropped", variable.name)
         })
