@@ -22,6 +22,10 @@ pub fn count_for(functions: usize) -> usize {
 /// Does `work` on each item, roughly in order. The caller's thread takes part, and does it all where no other can be
 /// started.
 pub fn for_each<T: Sync>(threads: usize, items: &[T], work: impl Fn(&T) + Sync) {
+    // Even an empty scope leaves a handle on the thread, which a leak checker shows to a host that is not in Rust.
+    if threads == 1 {
+        return items.iter().for_each(work);
+    }
     let batches = Mutex::new(items.chunks(BATCH));
     let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
     let worker = || std::iter::from_fn(next_batch).flatten().for_each(&work);
